@@ -1,0 +1,155 @@
+# Python's handle on the table evaluator in piecewise.h, for arrays and for scalars.
+
+cimport numpy as cnp
+from cpython.float cimport PyFloat_AS_DOUBLE, PyFloat_Check
+from cpython.long cimport PyLong_AsLongLongAndOverflow, PyLong_CheckExact
+from cpython.object cimport PyTypeObject
+from cpython.ref cimport Py_INCREF
+from cpython.tuple cimport PyTuple_SET_ITEM
+from libc.math cimport NAN, fabs
+from libc.stdint cimport int32_t
+
+from operands cimport (
+    BELTBOOK_UNSCALED, as_operand, beltbook_rows, beltbook_scaling, flat_data, look_up_many,
+    look_up_one, operand,
+)
+
+cnp.import_array()
+
+
+cdef extern from "Python.h":
+    object PyType_GenericAlloc(PyTypeObject*, Py_ssize_t)
+
+
+cdef extern from "numpy/arrayobject.h":
+    PyTypeObject PyNumberArrType_Type
+    PyTypeObject PyComplexFloatingArrType_Type
+    bint PyObject_TypeCheck(object, PyTypeObject*)
+
+
+cdef double level_tolerance = 1e-12
+cdef double small_limit = 1e-3
+
+# A level this near to a tabulated one is that level.
+LEVEL_TOLERANCE = level_tolerance
+# Below this, a table's absolute accuracy leaves too few digits of an upper limit.
+SMALL_LIMIT = small_limit
+
+
+cdef class Rows:
+    """One level of a table. `layout` is a lookup.pieces.Layout, whose indices are trusted."""
+
+    cdef beltbook_rows rows
+    cdef readonly double cl
+    cdef readonly object layout
+
+    def __init__(self, double cl, layout):
+        cdef Py_ssize_t pieces = len(layout.spans), count = len(layout.first_cell)
+        self.cl, self.layout = cl, layout
+        self.rows = beltbook_rows(
+            count - 1, layout.least, layout.greatest, layout.cells_per_unit,
+            <int32_t*>flat_data(layout.first_cell, cnp.NPY_INT32, count),
+            <int32_t*>flat_data(layout.first_piece, cnp.NPY_INT32, len(layout.first_piece)),
+            <double*>flat_data(layout.spans, cnp.NPY_DOUBLE, 2 * pieces),
+            <double*>flat_data(layout.coefficients, cnp.NPY_DOUBLE, 16 * pieces),
+        )
+
+    def fill(
+        self, beltbook_scaling scaling, row, variable, unit, double small,
+        cnp.ndarray lower not None, cnp.ndarray upper not None,
+    ):
+        """Write the limits, NaN where the table has none, and return the reasons for those."""
+        cdef Py_ssize_t size = cnp.PyArray_SIZE(lower)
+        cdef double[3] storage
+        cdef operand rows = as_operand(row, size, &storage[0])
+        cdef operand variables = as_operand(variable, size, &storage[1])
+        cdef operand units = as_operand(unit, size, &storage[2])
+        cdef double* lowers = <double*>flat_data(lower, cnp.NPY_DOUBLE, size)
+        cdef double* uppers = <double*>flat_data(upper, cnp.NPY_DOUBLE, size)
+        cdef int misses
+        if units.stride == 0 and size > 0 and units.data[0] == 1:
+            scaling = BELTBOOK_UNSCALED
+        with nogil:
+            misses = look_up_many(
+                &self.rows, scaling, rows, variables, units, small, size, lowers, uppers
+            )
+        return misses
+
+
+cdef inline double scalar_or_nan(object value) except? -1:
+    cdef int overflow
+    cdef long long whole
+    if PyLong_CheckExact(value):
+        whole = PyLong_AsLongLongAndOverflow(value, &overflow)
+        return NAN if overflow else <double>whole
+    if PyFloat_Check(value):
+        return PyFloat_AS_DOUBLE(value)
+    if PyObject_TypeCheck(value, &PyNumberArrType_Type) and not PyObject_TypeCheck(
+        value, &PyComplexFloatingArrType_Type
+    ):
+        return value
+    return NAN
+
+
+cdef inline bint is_default(object value, object default) except -1:
+    if value is default:
+        return True
+    if type(default) is str:
+        return type(value) is str and <str>value == <str>default
+    return scalar_or_nan(value) == scalar_or_nan(default)
+
+
+cdef class Shortcut:
+    """Answers plain scalar calls from levels already loaded, and gives None for all others.
+
+    It never raises and never loads: whatever it declines takes the general path.
+    """
+
+    cdef dict loaded
+    cdef type result
+    cdef tuple defaults
+
+    def __init__(self, type result not None, tuple defaults not None):
+        if not issubclass(result, tuple):
+            raise TypeError("the result must be a kind of tuple")
+        self.loaded, self.result, self.defaults = {}, result, defaults
+
+    def add(self, str method not None, int scaling, Rows rows not None):
+        levels = self.loaded.get(method, (scaling, ()))[1]
+        if rows not in levels:
+            self.loaded[method] = (scaling, (*levels, rows))
+
+    def find(self, method, source, cl, row, variable, unit, tuple others not None, /):
+        """`others` are the call's remaining keywords, which must equal their defaults."""
+        cdef Py_ssize_t i
+        cdef double[2] limits
+        cdef double level = scalar_or_nan(cl)
+        if type(method) is not str or len(others) != len(self.defaults):
+            return None
+        if not (is_default(source, "auto") or is_default(source, "table")):
+            return None
+        for i in range(len(others)):
+            if not is_default(others[i], self.defaults[i]):
+                return None
+        cdef tuple entry = self.loaded.get(method)
+        if entry is None:
+            return None
+        for rows in <tuple>entry[1]:
+            if fabs((<Rows>rows).cl - level) <= level_tolerance:
+                if look_up_one(
+                    &(<Rows>rows).rows, <beltbook_scaling><int>entry[0], scalar_or_nan(row),
+                    scalar_or_nan(variable), scalar_or_nan(unit), small_limit, limits,
+                ):
+                    return None
+                return new_pair(self.result, limits[0], limits[1])
+        return None
+
+
+cdef inline object new_pair(type result, object first, object second):
+    # A named tuple's own constructor costs more than the whole look-up.
+    pair = PyType_GenericAlloc(<PyTypeObject*>result, 2)
+    Py_INCREF(first)
+    PyTuple_SET_ITEM(pair, 0, first)
+    Py_INCREF(second)
+    PyTuple_SET_ITEM(pair, 1, second)
+    return pair

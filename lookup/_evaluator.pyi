@@ -1,0 +1,38 @@
+from lookup.pieces import Layout
+from lookup.result import Interval
+from lookup.arrays import Floats, Operand
+
+LEVEL_TOLERANCE: float
+SMALL_LIMIT: float
+
+class Rows:
+    @property
+    def cl(self) -> float: ...
+    @property
+    def layout(self) -> Layout: ...
+    def __init__(self, cl: float, layout: Layout) -> None: ...
+    def fill(
+        self,
+        scaling: int,
+        row: Operand,
+        variable: Operand,
+        unit: Operand,
+        small: float,
+        lower: Floats,
+        upper: Floats,
+    ) -> int: ...
+
+class Shortcut:
+    def __init__(self, result: type[Interval], defaults: tuple[object, ...]) -> None: ...
+    def add(self, method: str, scaling: int, rows: Rows) -> None: ...
+    def find(
+        self,
+        method: object,
+        source: object,
+        cl: object,
+        row: object,
+        variable: object,
+        unit: object,
+        others: tuple[object, ...],
+        /,
+    ) -> Interval | None: ...

@@ -1,0 +1,1 @@
+"""Belts, coverage and sensitivity, written once for every method in the registry."""

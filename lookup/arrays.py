@@ -1,0 +1,68 @@
+"""Array types, and iteration over broadcast arrays in chunks that are never copied whole."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+# A checked argument: a Python float, or an array of any real type with at least one dimension.
+Operand = Any
+# What users pass and get back: a number, an array, or a container such as a pandas Series.
+Values = Any
+Numbers = dict[str, Operand]
+
+CHUNK = 16384  # casts of this many elements stay in the processor's cache
+
+
+def is_array(value: Operand) -> bool:
+    return type(value) is not float
+
+
+def broadcast_shape(operands: Sequence[Operand]) -> tuple[int, ...]:
+    shapes = {operand.shape for operand in operands if is_array(operand)}
+    return shapes.pop() if len(shapes) == 1 else np.broadcast_shapes(*shapes)
+
+
+def chunks(
+    operands: Sequence[Operand], start: int = 0, stop: int | None = None
+) -> Iterator[tuple[slice, tuple[Operand, ...]]]:
+    """Yield (flat positions, operands) in C order, arrays as float64 and floats as they are."""
+    places = [i for i, operand in enumerate(operands) if is_array(operand)]
+    iterator = np.nditer(
+        [operands[i] for i in places],
+        flags=["external_loop", "buffered", "ranged", "zerosize_ok", "delay_bufalloc"],
+        op_flags=[["readonly", "aligned"]] * len(places),
+        op_dtypes=[np.float64] * len(places),
+        casting="same_kind",
+        order="C",
+        buffersize=CHUNK,
+    )
+    if iterator.itersize == 0:
+        return
+    iterator.iterrange = (start, iterator.itersize if stop is None else stop)
+    current = list(operands)
+    for parts in iterator:
+        for place, part in zip(places, parts if len(places) > 1 else (parts,), strict=True):
+            current[place] = part
+        end = start + len(current[places[0]])
+        yield slice(start, end), tuple(current)
+        start = end
+
+
+def unwrap(values: Any) -> Operand:
+    """A float in place of a NumPy scalar or an array without dimensions."""
+    return float(values) if np.ndim(values) == 0 else values
+
+
+def choose(condition: Any, if_true: Operand, if_false: Operand) -> Operand:
+    """numpy.where that keeps scalars as floats."""
+    if isinstance(condition, bool):
+        return if_true if condition else if_false
+    return unwrap(np.where(condition, if_true, if_false))
+
+
+def as_double(value: Operand) -> Operand:
+    """Arithmetic on float32 or small integers would round or wrap; do it in float64."""
+    return value.astype(np.float64, copy=False) if is_array(value) else value

@@ -1,0 +1,108 @@
+"""One level's piecewise polynomials: as a file stores them, and as the evaluator wants them."""
+
+import sys
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lookup.arrays import Floats
+
+ORDER = 8  # coefficients of each polynomial
+QUANTUM = 2.0**-24  # the value of a stored coefficient of 1
+MAX_COEFFICIENT = 2**52
+
+_CELLS_PER_UNIT = 32.0
+_MAX_CELLS = 2**20
+
+
+class Pieces(NamedTuple):
+    """Row `rows[i]` has the next `counts[i]` pieces. Each runs up to the start of the next."""
+
+    rows: NDArray[np.int64]
+    counts: NDArray[np.int64]
+    least: float
+    greatest: float
+    starts: Floats
+    coefficients: NDArray[np.int64]  # (piece, limit, Chebyshev order), in quanta
+
+    def ends(self, last: float) -> Floats:
+        ends = np.roll(self.starts, -1)
+        ends[np.cumsum(self.counts) - 1] = last
+        return ends
+
+    def fault(self) -> str:
+        """What would make evaluation unsafe, or "" if nothing does."""
+        total = len(self.starts)
+        if not (np.all((self.counts > 0) & (self.counts <= total)) and self.counts.sum() == total):
+            return "its rows' counts of pieces do not add up"
+        if np.any(self.starts[np.cumsum(self.counts) - self.counts] != self.least):
+            return "a row does not begin at the start of the range"
+        if not np.all(self.starts < self.ends(np.nextafter(self.greatest, np.inf))):
+            return "its knots are out of order"
+        if self.coefficients.min() < -MAX_COEFFICIENT or self.coefficients.max() > MAX_COEFFICIENT:
+            return "a coefficient is out of range"
+        return ""
+
+
+class Layout(NamedTuple):
+    """The fields of beltbook_rows in csrc/piecewise.h."""
+
+    least: float
+    greatest: float
+    cells_per_unit: float
+    first_cell: NDArray[np.int32]
+    first_piece: NDArray[np.int32]
+    spans: Floats
+    coefficients: Floats
+
+
+def _chebyshev_to_powers() -> Floats:
+    """Row k: the coefficients of T_k(2u - 1) in powers of u."""
+    matrix = np.zeros((ORDER, ORDER))
+    matrix[0, 0], matrix[1, :2] = 1, (-1, 2)
+    for k in range(2, ORDER):
+        matrix[k] = 4 * np.roll(matrix[k - 1], 1) - 2 * matrix[k - 1] - matrix[k - 2]
+    return matrix
+
+
+def power_coefficients(chebyshev: NDArray[np.int64], widths: Floats) -> Floats:
+    """(piece, power, limit) coefficients in the distance from each piece's start."""
+    # Sums of products of whole numbers are exact, so no BLAS can change the result.
+    powers = (chebyshev.reshape(-1, ORDER).astype(np.float64) @ _chebyshev_to_powers()).T
+    powers = powers.reshape(ORDER, -1, 2) * QUANTUM
+    inverse = np.repeat(1 / np.maximum(widths, 1e-30), 2).reshape(-1, 2)
+    scale = inverse
+    for power in powers[1:]:
+        power *= scale
+        scale = scale * inverse
+    # The evaluator takes a positive constant term to mean "this limit is never zero here".
+    powers[0] = np.where(powers.any(axis=0), np.maximum(powers[0], sys.float_info.min), 0.0)
+    return np.ascontiguousarray(powers.transpose(1, 0, 2))
+
+
+def lay_out(pieces: Pieces, cells_per_unit: float = _CELLS_PER_UNIT) -> Layout:
+    """Arrange pieces without a fault() for evaluation. Fewer cells make it smaller and slower."""
+    row_count, width = len(pieces.rows), pieces.greatest - pieces.least
+    if row_count == 1:
+        cells_per_unit *= 8
+    while row_count * width * cells_per_unit > _MAX_CELLS:
+        cells_per_unit /= 2
+    cells = int(width * cells_per_unit) + 1
+    first_cell = np.full(pieces.rows[-1] + 1, -1, np.int32)
+    first_cell[pieces.rows] = np.arange(row_count) * cells
+
+    # A piece is first in the cells after the one it starts in, computed as the evaluator does.
+    entry = ((pieces.starts - pieces.least) * cells_per_unit).astype(np.int64) + 1
+    entry[np.cumsum(pieces.counts) - pieces.counts] = 0
+    entry += np.repeat(first_cell[pieces.rows], pieces.counts)
+    reach = np.diff(entry, append=row_count * cells)
+    return Layout(
+        pieces.least,
+        pieces.greatest,
+        cells_per_unit,
+        first_cell,
+        np.repeat(np.arange(len(entry), dtype=np.int32), reach),
+        np.stack([pieces.starts, pieces.ends(sys.float_info.max)], axis=1),
+        power_coefficients(pieces.coefficients, pieces.ends(pieces.greatest) - pieces.starts),
+    )

@@ -1,0 +1,134 @@
+"""Answers a checked query: from a table's levels where they reach, and from the kernel elsewhere."""
+
+import math
+from collections.abc import Sequence
+from functools import cache
+from importlib import import_module
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lookup._evaluator import LEVEL_TOLERANCE, SMALL_LIMIT, Rows
+from lookup._runner import Runner
+from lookup.arrays import Floats, Operand, broadcast_shape, chunks, is_array
+from lookup.registry.entries import Query
+from lookup.threads import Stop, run_over
+
+# Why a table left an element unanswered: the flags in csrc/piecewise_loop.h.
+OUTSIDE, NOT_A_NUMBER, SMALL = 1, 2, 4
+
+# Threads take small shares of kernel work, whose cost varies, and large shares of look-ups.
+_KERNEL_SHARES, _LOOKUP_SHARES = 32, 2
+_LEAST_THREADED_LOOKUP = 200_000
+
+
+class Gap(NamedTuple):
+    """A stretch of the flattened result that holds unanswered elements."""
+
+    span: slice
+    reasons: int
+
+
+@cache
+def runner(kernel: str) -> Runner:
+    module, _, key = kernel.partition(".")
+    return Runner(kernel, import_module(f"lookup._{module}").KERNELS[key])
+
+
+def look_up(
+    query: Query,
+    scaling: int,
+    levels: Sequence[Rows],
+    lower: Floats,
+    upper: Floats,
+    *,
+    leave_small: bool,
+    workers: int,
+) -> list[Gap]:
+    """Fill the flat arrays from the table, with NaN where it has no answer."""
+    small = SMALL_LIMIT if leave_small else 0.0
+    gaps = []
+
+    def fill(share: slice, stop: Stop) -> None:
+        for span, (row, variable, unit, cl) in chunks(query.operands[:4], share.start, share.stop):
+            stop.check()
+            if is_array(cl):
+                reasons = _look_up_levels(
+                    levels, scaling, row, variable, unit, cl, small, lower[span], upper[span]
+                )
+            else:
+                reasons = levels[0].fill(
+                    scaling, row, variable, unit, small, lower[span], upper[span]
+                )
+            if reasons:
+                gaps.append(Gap(span, reasons))
+
+    threads = workers if lower.size >= _LEAST_THREADED_LOOKUP else 1
+    run_over([slice(0, lower.size)], fill, threads, _LOOKUP_SHARES)
+    return gaps
+
+
+def _look_up_levels(
+    levels: Sequence[Rows],
+    scaling: int,
+    row: Operand,
+    variable: Operand,
+    unit: Operand,
+    cl: Floats,
+    small: float,
+    lower: Floats,
+    upper: Floats,
+) -> int:
+    lower[:] = upper[:] = math.nan
+    reasons, answered = 0, 0
+    for rows in levels:
+        (at,) = np.nonzero(abs(cl - rows.cl) <= LEVEL_TOLERANCE)
+        row_at, variable_at, unit_at = (x[at] if is_array(x) else x for x in (row, variable, unit))
+        limits = np.empty((2, at.size))
+        reasons |= rows.fill(scaling, row_at, variable_at, unit_at, small, limits[0], limits[1])
+        lower[at], upper[at] = limits
+        answered += at.size
+    return reasons | OUTSIDE if answered < cl.size else reasons
+
+
+def compute(
+    query: Query,
+    scaling: int,
+    spans: Sequence[slice],
+    lower: Floats,
+    upper: Floats,
+    workers: int,
+    branch: NDArray[np.uint64] | None = None,
+) -> None:
+    """Run the kernel on the elements within `spans` whose upper limit is still NaN."""
+    kernel = runner(query.kernel)
+
+    def fill(share: slice, stop: Stop) -> None:
+        for span, operands in chunks(query.operands, share.start, share.stop):
+            labels = None if branch is None else branch[span]
+            done = 0
+            while done < span.stop - span.start:
+                stop.check()
+                done = kernel.fill(scaling, operands, lower[span], upper[span], labels, done)
+
+    run_over(spans, fill, workers, _KERNEL_SHARES)
+
+
+def spread(query: Query, shape: tuple[int, ...]) -> Query:
+    """The query with operands that broadcast to `shape`, at least one of them an array."""
+    if broadcast_shape(query.operands[:4]) == shape and shape:
+        return query
+    return query._replace(row=np.broadcast_to(query.row, shape or (1,)))
+
+
+def labelled_limits(query: Query, scaling: int) -> tuple[Floats, Floats, NDArray[np.uint64]]:
+    """The kernel's flat limits with their branch labels, for fitting tables."""
+    size = math.prod(broadcast_shape(query.operands))
+    lower, upper, branch = np.empty(size), np.full(size, math.nan), np.zeros(size, np.uint64)
+    compute(query, scaling, [slice(0, size)], lower, upper, 1, branch)
+    if query.finish:
+        lower, upper = query.finish(lower, upper)
+    return lower, upper, branch
+
+

@@ -1,0 +1,1 @@
+"""Makes, checks, exports and draws beltbook's tables, and provides the `beltbook` command."""

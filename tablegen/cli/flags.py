@@ -1,0 +1,58 @@
+"""Command-line options made from the registry's arguments and keywords."""
+
+import argparse
+from collections.abc import Iterable
+from typing import Any
+
+from lookup.keywords import Choice, Keyword, Pair
+
+
+def flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def number(text: str) -> float:
+    return float(text)
+
+
+def numbers(text: str) -> list[float]:
+    return [float(word) for word in text.strip("()[] ").split(",") if word]
+
+
+class _Extend(argparse.Action):
+    def __call__(self, parser: Any, namespace: Any, values: Any, option_string: Any = None) -> None:
+        so_far = getattr(namespace, self.dest) or []
+        setattr(namespace, self.dest, so_far + [value for group in values for value in group])
+
+
+def add_numbers(parser: argparse.ArgumentParser, name: str, meaning: str, **more: Any) -> None:
+    """An option that takes several numbers: after spaces, after commas, or by being repeated."""
+    parser.add_argument(flag(name), type=numbers, nargs="+", action=_Extend, help=meaning, **more)
+
+
+def add_keywords(
+    parser: argparse.ArgumentParser, keywords: Iterable[Keyword], required: Iterable[str] = ()
+) -> None:
+    """One option for each distinct name. Those not given are None; see given()."""
+    for name, keyword in {keyword.name: keyword for keyword in keywords}.items():
+        default = keyword.default
+        shown = f"{default:g}" if isinstance(default, float) else default
+        meaning = keyword.meaning + ("" if default is None else f" (default: {shown})")
+        meaning = meaning.replace("%", "%%")
+        if isinstance(keyword, Pair):
+            first, second = (part.name.removeprefix(f"{name}_").upper() for part in keyword.parts)
+            add_numbers(parser, name, meaning, metavar=(first, second))
+        elif isinstance(keyword, Choice):
+            parser.add_argument(flag(name), choices=keyword.choices, help=meaning)
+        else:
+            parser.add_argument(flag(name), type=number, required=name in required, help=meaning)
+
+
+def given(args: argparse.Namespace, keywords: Iterable[Keyword]) -> dict[str, Any]:
+    """The values that the user gave, by keyword name."""
+    values = {keyword.name: getattr(args, keyword.name) for keyword in keywords}
+    return {name: value for name, value in values.items() if value is not None}
+
+
+def percent(cl: float) -> str:
+    return f"{100 * cl:.8g}%"
