@@ -1,34 +1,90 @@
-"""Lets functions of plain arrays take masked arrays and other containers, and return the same."""
+"""Lets functions of plain arrays take masked arrays and other containers, and return the same.
 
+Each kind of container has a module that takes one layer off and hands the contents back to
+`apply`, so a DataArray of a Dask array of masked chunks needs no code of its own.
+"""
+
+import sys
 from collections.abc import Callable
+from functools import partial
+from importlib import import_module
 from typing import Any
 
 import numpy as np
 
 from lookup.arrays import Values
+from lookup.keywords import InputError
 
 # Takes the arguments by name, and returns a fixed number of floats or float arrays.
 Elementwise = Callable[[dict[str, Values]], tuple[Values, ...]]
 
 _PLAIN = frozenset({float, int, np.ndarray, list, tuple, np.float64, np.int64})
 
+# Kind: (the module that defines it, its classes, the kinds it can hold). Outermost first.
+_KINDS = {
+    "xarray": ("xarray", ("DataArray", "Variable"), ("dask", "masked")),
+    "pandas": ("pandas", ("Series", "DataFrame"), ("masked",)),
+    "awkward": ("awkward", ("Array",), ("masked",)),
+    "dask": ("dask.array", ("Array",), ("masked",)),
+    "masked": ("numpy.ma", ("MaskedArray",), ()),
+}
+
 
 def apply(function: Elementwise, arguments: dict[str, Values], outputs: int) -> tuple[Any, ...]:
     """Call `function`, which must pickle, on the contents of the arguments."""
     if _PLAIN.issuperset(map(type, arguments.values())):
         return function(arguments)
-    if any(isinstance(value, np.ma.MaskedArray) for value in arguments.values()):
-        return _apply_masked(function, arguments)
-    return function(arguments)
+    arguments = {name: _accepted(name, value) for name, value in arguments.items()}
+    kinds = {name: kind for name, value in arguments.items() if (kind := kind_of(value))}
+    if not kinds:
+        return function(arguments)
+    outer = next(kind for kind in _KINDS if kind in kinds.values())
+    held = [name for name, kind in kinds.items() if kind == outer]
+    for name, kind in kinds.items():
+        if kind != outer and kind not in _KINDS[outer][2]:
+            raise InputError(
+                f"{held[0]} comes from {outer} and {name} from {kind}, which pair their elements "
+                "by different rules; convert one to the other's kind",
+                name,
+            )
+    inner = function if outer == "masked" else partial(apply, function, outputs=outputs)
+    layer = import_module(f"lookup.containers_{outer}")
+    return tuple(layer.apply(inner, arguments, held, outputs))
 
 
-def _apply_masked(function: Elementwise, arguments: dict[str, Values]) -> tuple[Any, ...]:
-    mask, filled = np.False_, dict(arguments)
-    for name, value in arguments.items():
-        if isinstance(value, np.ma.MaskedArray):
-            mask = mask | np.ma.getmaskarray(value)
-            filled[name] = np.where(np.ma.getmask(value), np.nan, value.data)
-    return tuple(
-        np.ma.masked_array(result, np.broadcast_to(mask, np.shape(result)).copy())
-        for result in function(filled)
-    )
+def kind_of(value: Values) -> str:
+    """The value's kind of container, or "" if it is none. Imports nothing."""
+    for kind, (module, classes, _) in _KINDS.items():
+        if any(_is_instance(value, module, name) for name in classes):
+            return kind
+    return ""
+
+
+def _is_instance(value: Values, module: str, name: str) -> bool:
+    return isinstance(value, getattr(sys.modules.get(module), name, ()))
+
+
+def _accepted(name: str, value: Values) -> Values:
+    """Deal with the types whose meaning numpy.asarray would silently lose."""
+    if kind_of(value) not in ("", "masked"):
+        return value
+    if _is_instance(value, "xarray", "Dataset"):
+        raise InputError(f"{name} is a whole Dataset; pass one of its variables", name)
+    if hasattr(value, "__dask_graph__"):
+        raise InputError(
+            f"{name} is a Dask {type(value).__name__}; pass a Dask array, or use map_partitions",
+            name,
+        )
+    if _is_instance(value, "pandas.api.typing", "NAType"):
+        return np.nan
+    # astropy says `unit`; pint and unyt say `units`. A dimensionless one prints as below.
+    unit = getattr(value, "unit", getattr(value, "units", None))
+    if unit is not None and str(unit) not in ("", "dimensionless"):
+        raise InputError(
+            f"{name} has the unit {unit}, and units are not converted; pass plain numbers, "
+            "with a measurement and its errors all in one unit, which is then that of the limits",
+            name,
+        )
+    if _is_instance(value, "astropy.utils.masked", "Masked"):
+        return np.ma.masked_array(np.asarray(value.unmasked), value.mask)
+    return value

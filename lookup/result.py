@@ -1,9 +1,14 @@
 """The result of every interval function, and how it is shown."""
 
 import math
-from typing import NamedTuple
+from functools import partial
+from numbers import Real
+from typing import TYPE_CHECKING, NamedTuple
 
 from lookup.arrays import Values
+
+if TYPE_CHECKING:
+    from lookup.listing import Listing
 
 _DIGITS = 4
 
@@ -16,6 +21,14 @@ def format_limit(limit: float, width: float) -> str:
     if 10**digits <= limit < 1e15:
         return f"{limit:.0f}"
     return "0" if limit == 0 else f"{limit:#.{digits}g}".rstrip(".")
+
+
+def _cells(spec: str, lower: float, upper: float) -> tuple[str, str]:
+    if upper == 0:
+        return "empty", "empty"
+    if spec:
+        return format(lower, spec), format(upper, spec)
+    return format_limit(lower, upper - lower), format_limit(upper, upper - lower)
 
 
 class Interval(NamedTuple):
@@ -33,17 +46,27 @@ class Interval(NamedTuple):
         return self.upper == 0
 
     def __format__(self, spec: str) -> str:
-        if not isinstance(self.upper, float):
-            return repr(self)
-        if self.is_empty:
-            return "empty"
-        width = self.upper - self.lower
-        lower, upper = (format(x, spec) if spec else format_limit(x, width) for x in self)
-        return f"[{lower}, {upper}]"
+        if not self._is_scalar():
+            return self._listing(spec).text()
+        cells = _cells(spec, *self)
+        return cells[0] if self.is_empty else f"[{', '.join(cells)}]"
 
     def __str__(self) -> str:
         return format(self)
 
     def __repr__(self) -> str:
-        empty = ", empty" if isinstance(self.upper, float) and self.is_empty else ""
+        if not self._is_scalar():
+            return format(self)
+        empty = ", empty" if self.is_empty else ""
         return f"Interval(lower={self.lower!r}, upper={self.upper!r}{empty})"
+
+    def _repr_html_(self) -> str:
+        return f"<code>{self}</code>" if self._is_scalar() else self._listing("").html()
+
+    def _is_scalar(self) -> bool:
+        return all(isinstance(limit, Real) for limit in self)
+
+    def _listing(self, spec: str) -> "Listing":
+        from lookup.listing import listing
+
+        return listing(self.lower, self.upper, partial(_cells, spec))
