@@ -7,8 +7,8 @@ import math
 
 import numpy as np
 
-from lookup.arrays import Numbers, as_double, choose
-from lookup.keywords import Choice, Number
+from lookup.arrays import Numbers, Operand, as_double, choose
+from lookup.keywords import Choice, Number, refuse
 from lookup.registry.entries import Method, Query
 
 EFFICIENCY = Number("efficiency", "signal efficiency or exposure", 0.0, default=1.0, above=True)
@@ -18,6 +18,22 @@ ERROR_MODEL = Choice("error_model", "shape of the errors' priors", ("gamma", "no
 
 KEYWORDS = (B_ERROR, EFFICIENCY, EFFICIENCY_ERROR, ERROR_MODEL)
 ERRORS = (B_ERROR.name, EFFICIENCY_ERROR.name)
+
+
+def refuse_infinite_profile(relative: Operand, cl: Operand) -> None:
+    """Refuse a relative efficiency error at which a profile likelihood sets no upper limit."""
+    if not np.any(relative > 0.17):  # below 1 / z at every valid level
+        return
+    from scipy.special import ndtri
+
+    greatest = -1 / ndtri(0.5 * (1 - as_double(cl)))
+    refuse(
+        relative >= greatest,
+        "efficiency_error",
+        "the profile likelihood sets no upper limit at cl={cl} unless efficiency_error / "
+        "efficiency is below {greatest}; got {relative}",
+        cl=cl, greatest=greatest, relative=relative,
+    )  # fmt: skip
 
 
 def with_errors(method: Method, known: Query, numbers: Numbers) -> list[Query]:
