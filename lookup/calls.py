@@ -2,7 +2,7 @@
 
 import math
 from functools import cache, partial, reduce
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -56,13 +56,20 @@ def interval(
 
 
 @cache
-def _number_kinds(model_name: str) -> dict[str, Number]:
+def number_kinds(model_name: str) -> dict[str, Number]:
     return registry.model(model_name).numbers()
 
 
-def checked_numbers(call: Call, values: dict[str, Values], unchecked: Any = ()) -> Numbers:
-    """Convert and check a call's values, which may leave out some of the model's arguments."""
-    kinds = _number_kinds(call.model_name)
+def checked_numbers(
+    call: Call,
+    values: dict[str, Values],
+    unchecked: tuple[str, ...] = (),
+    further: tuple[Number, ...] = (),
+) -> Numbers:
+    """Convert and check values: any of the model's own, and the `further` ones."""
+    kinds = number_kinds(call.model_name)
+    if further:
+        kinds = kinds | {number.name: number for number in further}
     numbers = {name: kinds[name].convert(value) for name, value in values.items()}
     check_shapes(numbers)
     for name, value in numbers.items():
@@ -74,13 +81,18 @@ def checked_numbers(call: Call, values: dict[str, Values], unchecked: Any = ()) 
 
 def limits(call: Call, values: dict[str, Values]) -> tuple[Operand, Operand]:
     """The limits for plain numbers and arrays, with options already split."""
-    model, method, table = call.model, call.method, call.table
-    if table is None and call.source != "exact":
-        table = standard.polynomials(model.name, method)
+    model = call.model
     # Whatever a table holds is valid, so its axes need checking only after a miss.
     plain = len(values) == len(model.arguments) + 1
     deferred = model.axes[:2] if model.axes and plain else ()
-    numbers = checked_numbers(call, values, deferred)
+    return answer(call, checked_numbers(call, values, deferred), deferred)
+
+
+def answer(call: Call, numbers: Numbers, deferred: tuple[str, ...] = ()) -> tuple[Operand, Operand]:
+    """The limits for numbers that have been checked, apart from the `deferred` ones."""
+    model, method, table = call.model, call.method, call.table
+    if table is None and call.source != "exact":
+        table = standard.polynomials(model.name, method)
     job = _Job(call, method, table, numbers, deferred)
     if table and table.options:
         found = job.answer_with_fixed_options(table)
@@ -101,7 +113,7 @@ class _Job(NamedTuple):
 
     def check_deferred(self) -> None:
         for name in filter(None, self.deferred):
-            _number_kinds(self.call.model_name)[name].check(self.numbers[name])
+            number_kinds(self.call.model_name)[name].check(self.numbers[name])
 
     def answer_with_fixed_options(self, table: Polynomials) -> list[tuple[Operand, Operand]]:
         model = self.call.model

@@ -24,7 +24,7 @@ class Pieces(NamedTuple):
     least: float
     greatest: float
     starts: Floats
-    coefficients: NDArray[np.int64]  # (piece, limit, Chebyshev order), in quanta
+    coefficients: NDArray[np.int64]  # (limit, Chebyshev order, piece), in quanta
 
     def ends(self, last: float) -> Floats:
         ends = np.roll(self.starts, -1)
@@ -69,16 +69,15 @@ def _chebyshev_to_powers() -> Floats:
 def power_coefficients(chebyshev: NDArray[np.int64], widths: Floats) -> Floats:
     """(piece, power, limit) coefficients in the distance from each piece's start."""
     # Sums of products of whole numbers are exact, so no BLAS can change the result.
-    powers = (chebyshev.reshape(-1, ORDER).astype(np.float64) @ _chebyshev_to_powers()).T
-    powers = powers.reshape(ORDER, -1, 2) * QUANTUM
-    inverse = np.repeat(1 / np.maximum(widths, 1e-30), 2).reshape(-1, 2)
-    scale = inverse
-    for power in powers[1:]:
-        power *= scale
-        scale = scale * inverse
+    powers = _chebyshev_to_powers().T @ chebyshev.astype(np.float64)
+    scale, inverse = np.full(len(widths), QUANTUM), 1 / np.maximum(widths, 1e-30)
+    for power in range(ORDER):
+        powers[:, power] *= scale
+        scale *= inverse
     # The evaluator takes a positive constant term to mean "this limit is never zero here".
-    powers[0] = np.where(powers.any(axis=0), np.maximum(powers[0], sys.float_info.min), 0.0)
-    return np.ascontiguousarray(powers.transpose(1, 0, 2))
+    positive = np.maximum(powers[:, 0], sys.float_info.min)
+    powers[:, 0] = np.where(chebyshev.any(axis=1), positive, 0.0)
+    return np.ascontiguousarray(powers.T)
 
 
 def lay_out(pieces: Pieces, cells_per_unit: float = _CELLS_PER_UNIT) -> Layout:

@@ -66,12 +66,13 @@ class Table:
 
         Points on the stored grid are read from the file. Others are found from the intervals.
         """
-        from lookup.analysis import belts, stored_belt
+        from lookup.analysis import belts
+        from lookup.analysis.stored_belt import StoredBelt
         from lookup.analysis.study import MU
 
         call = self._call("auto", keywords)
         if self._stored_belt is None:
-            self._stored_belt = stored_belt.StoredBelt(self.file)
+            self._stored_belt = StoredBelt(self.file)
         arguments = _bind(call.model, (MU, *call.model.arguments[1:]), args, keywords)
         return belts.belt(call, arguments | {"cl": cl}, keywords, self._stored_belt)
 

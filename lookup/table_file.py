@@ -28,8 +28,7 @@ class TableFile:
             self.metadata, attributes = self._read_metadata(file)
             self.sha256 = _attribute(file, "sha256", "S").decode()
             axes = _read_part(_member(file, "axes"))
-            names = ["axes", *(spec.level_part(i) for i in range(_level_count(axes)))]
-            names += [name for name in ("grid", "belt") if name in file]
+            names = spec.part_names(_level_count(axes), has_belt="belt" in file)
             self.part_hashes = {
                 name: _attribute(_member(file, name), "sha256", "S").decode() for name in names
             }
@@ -61,7 +60,7 @@ class TableFile:
                 self.metadata.variable_min,
                 self.metadata.variable_max,
                 starts,
-                _typed(part, "coefficient", np.int64, len(starts), 2, ORDER),
+                _typed(part, "coefficient", np.int64, 2, ORDER, len(starts)),
             )
             if fault := found.fault():
                 raise TableError(fault)

@@ -44,6 +44,10 @@ def level_part(index: int) -> str:
     return f"polynomials/{index}"
 
 
+def part_names(levels: int, *, has_belt: bool) -> list[str]:
+    return ["axes", *map(level_part, range(levels)), "grid", *(["belt"] if has_belt else [])]
+
+
 def hash_arrays(arrays: Mapping[str, Any]) -> str:
     """SHA-256 of the names, types, shapes and values. HDF5's own bytes vary with its version."""
     digest = hashlib.sha256()

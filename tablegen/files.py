@@ -9,6 +9,11 @@ from pathlib import Path
 from typing import BinaryIO
 
 
+def sync(stream: BinaryIO) -> None:
+    stream.flush()
+    os.fsync(stream.fileno())
+
+
 @contextmanager
 def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
     """A stream whose contents replace `path` on success, and vanish on any error."""
@@ -23,8 +28,7 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
     try:
         with open(partial, "xb") as stream:
             yield stream
-            stream.flush()
-            os.fsync(stream.fileno())
+            sync(stream)
         if target.exists():
             partial.chmod(target.stat().st_mode)
         os.replace(partial, target)

@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
 from lookup.keywords import Choice, Keyword, Pair
@@ -52,6 +53,25 @@ def given(args: argparse.Namespace, keywords: Iterable[Keyword]) -> dict[str, An
     """The values that the user gave, by keyword name."""
     values = {keyword.name: getattr(args, keyword.name) for keyword in keywords}
     return {name: value for name, value in values.items() if value is not None}
+
+
+def add_table_paths(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "paths", nargs="*", type=Path, metavar="PATH",
+        help="table files, or directories of them (default: the standard set)",
+    )  # fmt: skip
+
+
+def table_paths(args: argparse.Namespace) -> list[Path]:
+    from tablegen.spec import standard_paths
+
+    paths = []
+    for path in args.paths:
+        found = sorted(path.glob("*.h5")) if path.is_dir() else [path]
+        if not found:
+            raise ValueError(f"there is no table (*.h5) in {path}")
+        paths += found
+    return paths or standard_paths()
 
 
 def percent(cl: float) -> str:

@@ -1,0 +1,4 @@
+import numpy as np
+
+at_most: np.ufunc
+pmf: np.ufunc

@@ -1,0 +1,154 @@
+"""Belts and coverage for counts. Every method's limits rise with the count; a rule's need not."""
+
+import math
+
+import numpy as np
+
+from lookup._count_law import at_most
+from lookup.analysis import crossings
+from lookup.analysis.study import Study
+from lookup.arrays import Floats, Operand
+from lookup.keywords import InputError, refuse
+from lookup.registry.poisson import MAX_COUNT
+
+# Counts farther from the mean than this many standard deviations hold under 1e-15.
+_NEGLIGIBLE_SIGMAS = 8.0
+_MAX_WINDOW = 2_000_000
+# Interval ends that meet in exact arithmetic differ by less than this, per unit of their size.
+_ROUNDING, _SMEARED_ROUNDING = 1e-8, 1e-6
+_TABLE_MARGIN = 2e-6
+
+
+def plausible_counts(least_mean: Operand, greatest_mean: Operand, sigmas: Operand) -> Operand:
+    """The first and last count within about `sigmas` standard deviations of these means."""
+    first = np.floor(np.maximum(0, least_mean - sigmas * np.sqrt(least_mean) - 1))
+    return first, np.ceil(greatest_mean + sigmas * np.sqrt(greatest_mean) + sigmas**2 / 3 + 2)
+
+
+def limits_at(study: Study, counts: Floats) -> tuple[Floats, Floats]:
+    try:
+        return study.limits(counts)
+    except InputError as error:
+        if error.argument != "n":
+            raise
+        raise InputError(
+            f"mu or b is too large: the answer needs intervals for counts up to "
+            f"{counts.max():.0f}, beyond what method {study.call.method_name!r} takes here",
+            "mu",
+        ) from None
+
+
+def _mean(study: Study, mu: Operand, prefix: str = "") -> Operand:
+    """The expected count: as the method believes it, or with the prefix "true_" as it is."""
+    numbers = study.numbers
+    efficiency = numbers.get(f"{prefix}efficiency", numbers.get("efficiency", 1.0))
+    too_large = mu > MAX_COUNT / np.maximum(efficiency, 1e-300)
+    refuse(too_large, "mu", "efficiency * mu must be at most 1e7; got mu={mu}", mu=mu)
+    return efficiency * mu + numbers.get(f"{prefix}b", numbers["b"])
+
+
+def belt(study: Study) -> tuple[Floats, Floats]:
+    mu = study.column("mu")
+    mean = _mean(study, mu)
+    sigmas = np.sqrt(-2 * np.log(1 - study.numbers["cl"])) + 0.5
+    one_sided = study.call.method.one_sided
+    if study.is_uniform:  # one pass over a window of counts serves every mu
+        first, last = plausible_counts(mean.min(), mean.max(), sigmas)
+        first = 0 if first < 64 else first
+        if last - first <= 128 + 4 * len(mu):
+            lower, upper = limits_at(study, np.arange(first, last + 1))
+            low, high = np.searchsorted(upper, mu), np.searchsorted(lower, mu, "right") - 1
+            if (first == 0 or low.min() > 0) and (
+                low.max() < len(upper) if one_sided else high.max() < len(lower) - 1
+            ):
+                return first + low, first + high + (math.inf if one_sided else 0.0)
+    first, last = plausible_counts(mean, mean, sigmas)
+    low = _first_count_past(study, 1, first, last)
+    if one_sided:
+        return low, np.full(len(mu), math.inf)
+    return low, _first_count_past(study, 0, first, last) - 1
+
+
+def _first_count_past(study: Study, limit: int, first: Floats, last: Floats) -> Floats:
+    """The least count whose lower (0) limit exceeds mu, or whose upper (1) limit reaches it."""
+    mu = study.column("mu")
+    passes = np.greater_equal if limit else np.greater
+    short, past = np.full(len(mu), -1.0), np.full(len(mu), math.inf)
+    guesses = [first, last]
+    while (pending := np.flatnonzero(past - short > 1)).size:
+        below, above = short[pending], past[pending]
+        probe = np.where(above < math.inf, (below + above) // 2, np.ceil(1.25 * below) + 4)
+        if guesses:
+            probe = np.clip(guesses.pop()[pending], below + 1, above - 1)
+        if study.is_uniform:
+            distinct, inverse = np.unique(probe, return_inverse=True)
+            found = limits_at(study, distinct)[limit][inverse]
+        else:
+            found = limits_at(study.select(pending), probe)[limit]
+        passed = passes(found, mu[pending])
+        short[pending], past[pending] = np.where(passed, (below, probe), (probe, above))
+    return past
+
+
+def _probability(low: Floats, high: Floats, mean: Operand) -> Floats:
+    return np.asarray(np.maximum(0, at_most(high, mean) - at_most(low - 1, mean)))
+
+
+def coverage(study: Study) -> tuple[Floats]:
+    if study.rule is None:
+        return (_probability(*belt(study), _mean(study, study.column("mu"), "true_")),)
+    result = np.empty(study.size)
+    for positions, part in study.by_setting():
+        result[positions] = _rule_coverage(part)
+    return (result,)
+
+
+def _rule_coverage(study: Study) -> Floats:
+    order = np.argsort(study.column("mu"))
+    mu, mean = study.column("mu")[order], _mean(study, study.column("mu"), "true_")[order]
+    counts = _window(*plausible_counts(mean.min(), mean.max(), _NEGLIGIBLE_SIGMAS))
+    below = []
+    for limits, side in zip(study.limits(counts), crossings.SIDES, strict=True):
+        found = crossings.of_counts(counts, limits, mu, side)
+        below.append(found.probability_below(1 - at_most(found.place, mean[found.level])))
+    result = np.empty(len(mu))
+    result[order] = np.clip(below[0] - below[1], 0, 1)
+    return result
+
+
+def _window(first: float, last: float) -> Floats:
+    if last - first > _MAX_WINDOW:
+        raise InputError(
+            f"the range of mu is too wide: it spans {last - first:.0f} counts, "
+            f"and the limit is {_MAX_WINDOW}",
+            "mu",
+        )
+    return np.arange(first, last + 1.0)
+
+
+def min_coverage(study: Study) -> tuple[Floats, Floats]:
+    found = np.array([_least_coverage(study.exact().select(i)) for i in range(study.size)])
+    return found[:, 0], found[:, 1]
+
+
+def _least_coverage(study: Study) -> tuple[float, float]:
+    """Between interval ends coverage has a single maximum, so its infimum is just outside one."""
+    mu_max = study.numbers["mu_max"]
+    low, high = belt(study.with_numbers(mu=np.array([0.0, mu_max])))
+    # Counts far below the background share tiny or empty intervals, and have no probability.
+    first = plausible_counts(_mean(study, 0.0, "true_"), 0.0, _NEGLIGIBLE_SIGMAS)[0]
+    last = high[1] if high[1] < math.inf else low[1]
+    lower, upper = limits_at(study, _window(min(first, last), last + 1))
+    ends = np.concatenate([[0.0, mu_max], lower[lower > 0], upper])
+    outwards = np.concatenate([[0.0, 0.0], -np.ones(np.sum(lower > 0)), np.ones(len(upper))])
+    inside = (ends < mu_max) | ((ends == mu_max) & (outwards <= 0))
+    ends, outwards = ends[inside], outwards[inside] / study.numbers.get("efficiency", 1.0)
+
+    mean = _mean(study, ends)
+    uncertain = any(study.numbers.get(name) for name in study.call.method.inexact)
+    rounding = _SMEARED_ROUNDING * (1 + mean) if uncertain else _ROUNDING * (1 + mean / 1e4)
+    beside = study.with_numbers(mu=np.maximum(0, ends + outwards * rounding))
+    values = _probability(*belt(beside), _mean(study, ends, "true_"))
+    least = np.argmin(values)
+    step = outwards[least] * max(rounding[least], _TABLE_MARGIN)
+    return values[least], min(max(ends[least] + step, 0.0), mu_max)
