@@ -78,18 +78,17 @@ def _check_options(model: Model, options: dict[str, Values]) -> None:
 def _decimal_mark(block: Block, header: Header, used: Sequence[int]) -> str:
     """The mark that the first block shows: in the columns read, or failing that in any."""
     delimiter = header.delimiter
-    if mark := numerals.shown_mark((row[i] for row in block.rows for i in used), delimiter):
+    read = chain.from_iterable(zip(*map(block.column, used), strict=True))
+    if mark := numerals.shown_mark(read, delimiter):
         return mark
     # Among commas, a quoted 1,5 in the user's own column is more likely a list than a number.
-    others = () if delimiter == "," else chain.from_iterable(block.rows)
-    mark = numerals.shown_mark(others, delimiter)
-    for line, row in zip(block.lines, block.rows, strict=True):
-        for i in used:
-            cell = row[i].strip()
+    mark = numerals.shown_mark(() if delimiter == "," else block.cells, delimiter)
+    for place in used:
+        for line, cell in zip(block.lines, block.column(place), strict=True):
             if numerals.is_ambiguous(cell, delimiter) and not (mark and mark in cell):
                 raise ValueError(
-                    f"line {line}, column {header.names[i]!r}: {cell!r} is ambiguous, as its mark "
-                    "may be a decimal mark or a thousands separator; name the decimal mark with "
-                    "--decimal, or remove the separators"
+                    f"line {line}, column {header.names[place]!r}: {cell!r} is ambiguous, as its "
+                    "mark may be a decimal mark or a thousands separator; name the decimal mark "
+                    "with --decimal, or remove the separators"
                 )
     return mark or numerals.usual_mark(delimiter)

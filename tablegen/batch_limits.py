@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -28,14 +27,12 @@ class Calculator(NamedTuple):
 
     def limits(self, block: Block) -> tuple[Floats, Floats]:
         try:
-            return self._limits(block.rows)
+            return self._limits(block)
         except (ValueError, ArithmeticError) as error:
-            if len(block.rows) == 1:
+            if len(block.texts) == 1:
                 raise ValueError(f"{self._place(block.lines[0], error)}: {error}") from None
         # Halving finds the first bad row whatever the fault, even one that names no element.
-        middle = len(block.rows) // 2
-        halves = [self.limits(block.part(*ends)) for ends in ((0, middle), (middle, None))]
-        lower, upper = np.hstack(halves)
+        lower, upper = np.hstack([self.limits(half) for half in block.halves()])
         return lower, upper
 
     def _place(self, line: int, error: Exception) -> str:
@@ -47,9 +44,9 @@ class Calculator(NamedTuple):
         named = [repr(self.headings[columns[x]]) for x in parts or [name] if x in columns]
         return f"line {line}, column {' or '.join(named)}" if named else f"line {line}"
 
-    def _limits(self, rows: list[list[str]]) -> tuple[Floats, Floats]:
-        cells = {name: list(map(itemgetter(i), rows)) for name, i in self.layout.columns.items()}
-        lower, upper = np.empty((2, len(rows)))
+    def _limits(self, block: Block) -> tuple[Floats, Floats]:
+        cells = {name: block.column(i) for name, i in self.layout.columns.items()}
+        lower, upper = np.empty((2, len(block.texts)))
         for places, words, numbers in self._groups(cells):
             values = {name: self._read(name, column) for name, column in numbers.items()}
             lower[places], upper[places] = self._interval(self.options | words | values)

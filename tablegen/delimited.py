@@ -2,7 +2,7 @@
 
 import csv
 from collections.abc import Callable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain, islice, repeat
 from typing import Any, NamedTuple, TextIO
 
 DELIMITERS = (",", ";", "\t", "|")
@@ -11,16 +11,30 @@ _BLOCK_CHARACTERS = 1 << 17
 _LONGEST_CELL = 1 << 24  # bounds what an unclosed quote can swallow
 _LONGEST_TITLE = 200  # lines
 
+Record = tuple[int, str, list[str]]  # line, text, cells
+
 
 class Block(NamedTuple):
     """Consecutive records, without the blank ones. All have as many cells as the header."""
 
     lines: Sequence[int]  # where each starts
     texts: list[str]  # as written, without the line ending
-    rows: list[list[str]]
+    cells: list[str]  # row after row
 
-    def part(self, start: int, stop: int | None) -> "Block":
-        return Block(self.lines[start:stop], self.texts[start:stop], self.rows[start:stop])
+    @property
+    def width(self) -> int:
+        return len(self.cells) // len(self.texts)
+
+    def column(self, place: int) -> list[str]:
+        return self.cells[place :: self.width]
+
+    def halves(self) -> tuple["Block", "Block"]:
+        row = len(self.texts) // 2
+        cell = row * self.width
+        return (
+            Block(self.lines[:row], self.texts[:row], self.cells[:cell]),
+            Block(self.lines[row:], self.texts[row:], self.cells[cell:]),
+        )
 
 
 class Header(NamedTuple):
@@ -58,53 +72,64 @@ class Reader:
     def blocks(self) -> Iterator[Block]:
         lines = self._opening or self._stream.readlines(_BLOCK_CHARACTERS)
         while lines:
-            block = self._rectangular(self._records(lines))
-            if block.rows:
+            block = self._regular(lines) or self._rectangular(self._records(lines))
+            if block.texts:
                 yield block
             lines = self._stream.readlines(_BLOCK_CHARACTERS)
 
-    def _records(self, lines: list[str]) -> Block:
-        first = self._line
-        try:
-            rows = list(_parse(lines, self.header.delimiter))
-        except csv.Error:  # perhaps only because the block ends inside quotes
-            rows = []
-        if len(rows) != len(lines):
-            return self._multiline_records(lines)
+    def _regular(self, lines: list[str]) -> Block | None:
+        """The quick way, for lines that each hold one full record."""
+        width, delimiter = len(self.header.names), self.header.delimiter
+        texts = list(map(str.rstrip, lines, repeat("\r\n")))
+        joined = delimiter.join(texts)
+        if '"' not in joined:
+            if set(map(str.count, texts, repeat(delimiter))) != {width - 1}:
+                return None
+            cells = joined.split(delimiter)
+        else:
+            cells = []
+            try:
+                for row in _parse(lines, delimiter):
+                    if len(row) != width:
+                        return None
+                    cells += row
+            except csv.Error:  # perhaps only because the block ends inside quotes
+                return None
+        if len(cells) != width * len(lines):
+            return None
+        if not any(all(map(str.strip, cells[place::width])) for place in range(width)):
+            return None  # a record may be blank
         self._line += len(lines)
-        return Block(range(first, self._line), [line.rstrip("\r\n") for line in lines], rows)
+        return Block(range(self._line - len(lines), self._line), texts, cells)
 
-    def _multiline_records(self, lines: list[str]) -> Block:
+    def _records(self, lines: list[str]) -> Iterator[Record]:
+        """Reads past the lines given if the last of them ends inside quotes."""
+
         def further() -> Iterator[str]:
             for line in iter(self._stream.readline, ""):
                 lines.append(line)
                 yield line
 
         reader = _parse(chain(lines.copy(), further()), self.header.delimiter)
-        starts, texts, rows, done = [], [], [], 0
+        done = 0
         while done < len(lines):
-            starts.append(self._line + done)
             try:
-                rows.append(next(reader))
+                row = next(reader)
             except csv.Error as error:
                 raise ValueError(
-                    f"line {starts[-1]}: a quote is unclosed or misplaced ({error}); "
+                    f"line {self._line + done}: a quote is unclosed or misplaced ({error}); "
                     'inside a quoted cell, write " as ""'
                 ) from None
-            texts.append("".join(lines[done : reader.line_num]).rstrip("\r\n"))
+            yield self._line + done, "".join(lines[done : reader.line_num]).rstrip("\r\n"), row
             done = reader.line_num
         self._line += done
-        return Block(starts, texts, rows)
 
-    def _rectangular(self, block: Block) -> Block:
+    def _rectangular(self, records: Iterator[Record]) -> Block:
         """Drop blank records, and add or drop empty cells at the end of the others."""
         width, delimiter = len(self.header.names), self.header.delimiter
-        filled = list(map(str.strip, map("".join, block.rows)))
-        if set(map(len, block.rows)) == {width} and all(filled):
-            return block
-        lines, texts, rows = [], [], []
-        for line, text, row, content in zip(*block, filled, strict=True):
-            if not content:
+        lines, texts, cells = [], [], []
+        for line, text, row in records:
+            if not "".join(row).strip():
                 continue
             if len(row) < width:
                 text += delimiter * (width - len(row))
@@ -118,8 +143,8 @@ class Reader:
                 text = text.rsplit(delimiter, len(row) - width)[0]
             lines.append(line)
             texts.append(text)
-            rows.append(row)
-        return Block(lines, texts, rows)
+            cells += row[:width]
+        return Block(lines, texts, cells)
 
 
 def _find_header(

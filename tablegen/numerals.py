@@ -12,6 +12,8 @@ MARKS = {".": "point", ",": "comma"}
 
 _FRACTION = re.compile(r"[+\-−]?\d*([.,])\d+([eE][+\-−]?\d+)?")
 _PERHAPS_THOUSANDS = re.compile(r"[+\-−]?[1-9]\d{0,2}([.,])\d{3}")
+_THREE_DIGITS = np.array([f"{i:03}" for i in range(1000)], "S4")
+_WHOLE_PART = np.arange(1000).astype("S4")
 
 
 class Notation(NamedTuple):
@@ -26,8 +28,9 @@ class Notation(NamedTuple):
             if other in text or "_" in text:  # float() takes 1_000
                 raise ValueError
             if self.mark == "," or "−" in text:
-                cells = [cell.replace(",", ".").replace("−", "-") for cell in cells]
-            return np.fromiter(map(float, cells), np.float64, len(cells))
+                text = text.replace(",", ".").replace("−", "-")
+                return np.array(text.split("\0", len(cells) - 1), np.float64)
+            return np.array(cells, np.float64)
         except ValueError:
             raise ValueError(self._fault(cells[0].strip(), other)) from None
 
@@ -45,14 +48,32 @@ class Notation(NamedTuple):
 
     def write(self, lower: Floats, upper: Floats) -> list[str]:
         """The two cells of each interval, with a delimiter before each."""
-        # Ten digits round by under 1e-7 here, and keep seven digits of the interval's width.
-        short = (upper < 1e3) & (lower < 0.999 * upper)
-        number = '"{}"' if self.mark == self.delimiter else "{}"
-        forms = [number.format("%r"), number.format("%.10g"), "empty%.0s"]
-        templates = np.array([2 * (self.delimiter + form) + "\n" for form in forms], object)
-        template = "".join(templates[np.where(upper == 0, 2, short)].tolist())
-        text = template % tuple(np.column_stack([lower, upper]).ravel().tolist())
-        return text.replace(".", self.mark).splitlines()
+        limits = np.column_stack([lower, upper])
+        # Nine decimals keep eight digits of these limits and of their difference.
+        fits = (limits == 0) | ((limits >= 0.01) & (limits < 999))
+        ordinary = fits[:, 0] & fits[:, 1] & (upper >= lower + 0.01)
+        quote = '"' if self.mark == self.delimiter else ""
+        texts = self._nine_decimals(np.where(ordinary[:, None], limits, 0), quote)
+        template = 2 * f"{self.delimiter}{quote}%r{quote}"
+        empty = 2 * f"{self.delimiter}empty"
+        others = np.flatnonzero(~ordinary)
+        for row, (low, high) in zip(others.tolist(), limits[others].tolist(), strict=True):
+            texts[row] = (template % (low, high)).replace(".", self.mark) if high else empty
+        return texts
+
+    def _nine_decimals(self, limits: Floats, quote: str) -> list[str]:
+        """Spells three digits at a time from a table, several times faster than format()."""
+        rest = np.rint(limits * 1e9).astype(np.int64)
+        words = np.zeros((*limits.shape, 7), "S4")  # padded with NUL, which is dropped at the end
+        for place in (5, 4, 3):
+            rest, digits = np.divmod(rest, 1000)
+            words[..., place] = _THREE_DIGITS[digits]
+        words[..., 0] = self.delimiter + quote
+        words[..., 1] = _WHOLE_PART[rest]
+        words[..., 2] = self.mark
+        words[limits == 0, 2:6] = b""
+        words[..., 6] = np.array([quote, quote + "\n"], "S4")
+        return words.tobytes().translate(None, b"\0").decode().splitlines()
 
 
 def is_ambiguous(cell: str, delimiter: str) -> bool:

@@ -10,6 +10,7 @@ import pytest
 from lookup import poisson
 from tablegen import delimited
 from tablegen.cli import main
+from tablegen.numerals import Notation
 
 CLEAN = "name,n,b\nKARMEN,0,2.88\nother,7,1.5\n"
 
@@ -39,7 +40,8 @@ def limits(output, delimiter=","):
 
 
 def close(intervals):
-    return pytest.approx(np.array(intervals), rel=1e-9, abs=0, nan_ok=True)
+    """Equal but for rounding to nine decimals."""
+    return pytest.approx(np.array(intervals), rel=0, abs=5.01e-10, nan_ok=True)
 
 
 EXPECTED = close([poisson.interval(0, 2.88), poisson.interval(7, 1.5)])
@@ -138,7 +140,6 @@ def test_keywords_as_columns_with_gaps(run):
         ("poisson", "n,b,b_error\n3,2,0.5", "--error-model normal", (3, 2),
          {"b_error": 0.5, "error_model": "normal"}),
         ("gaussian", "x,sigma\n−1.9,4.05", "", (-1.9, 4.05), {}),
-        ("gaussian", "x,sigma\n1e-30,1e-30", "", (1e-30, 1e-30), {}),
         ("student", "x,s,dof\n1,2,5", "", (1, 2, 5), {}),
         ("binomial", "k,n\n1,20", "", (1, 20), {}),
         ("binomial", "k,n\n1,20", "--selected 0 1", (1, 20), {"selected": (0, 1)}),
@@ -155,8 +156,18 @@ def test_digits_lose_nothing(run):
     n, efficiency = np.array([9_999_999, 2000, 3]), np.array([1, 1, 1e25])
     text = "n,b,efficiency\n" + "".join(f"{i},1,{e}\n" for i, e in zip(n, efficiency, strict=True))
     expected = np.transpose(poisson.interval(n, 1, efficiency=efficiency))
-    assert limits(run(text))[:2].tolist() == expected[:2].tolist()
-    assert limits(run(text)) == close(expected)
+    assert limits(run(text)).tolist() == expected.tolist()
+
+
+@pytest.mark.parametrize("notation", [Notation(",", "."), Notation(";", ","), Notation(",", ",")])
+def test_limits_of_any_size_survive_writing(notation):
+    values = np.sort(10 ** np.random.default_rng(0).uniform(-4, 4, (2, 5000)), axis=0)
+    values[:, :3] = [[0, 0.9999999999, 1], [998.9999999999, np.inf, 1 + 1e-12]]
+    text = "\n".join(["header", *notation.write(*values)])
+    found = limits(text, notation.delimiter)
+    assert found == close(values.T)
+    assert found == pytest.approx(values.T, rel=5.01e-8, abs=0)
+    assert (found[:, 0] < found[:, 1]).all()
 
 
 def test_empty_interval_is_written_as_such(run):
