@@ -15,7 +15,7 @@ from roots cimport Slopes, halley
 from smeared_law cimport (
     LEAST_SIGNAL, NEGLIGIBLE, Law, Prior, fill_law, greatest_count, new_law, new_prior,
 )
-from smeared_sums cimport LOOKAHEAD, Background, at_most, more_than, release, tabulate
+from smeared_sums cimport LOOKAHEAD, Background, at_most, log_gap, more_than, release, tabulate
 
 
 cdef extern from *:
@@ -118,11 +118,7 @@ cdef Slopes log_tail_gap(double log_s, void* context) noexcept nogil:
     cdef Quantile* goal = <Quantile*>context
     goal.s = exp(log_s)
     goal.at = tail(goal.posterior, goal.s, goal.upper)
-    cdef double rate = goal.at.slope / goal.at.value
-    return Slopes(
-        log(goal.at.value / goal.probability), rate,
-        goal.at.curvature / goal.at.value + rate * (1 - rate),
-    )
+    return log_gap(goal.at, goal.probability)
 
 
 cdef double solve(Quantile* goal, double guess) noexcept nogil:

@@ -3,7 +3,7 @@
 # Slopes here are s dF/ds and s^2 d2F/ds2, for a signal prior whose centre and width both scale
 # with s. They come from differences of the background's tables, whatever the prior's shape.
 
-from libc.math cimport NAN
+from libc.math cimport NAN, log
 from libc.stdlib cimport calloc, free
 
 from roots cimport Slopes
@@ -130,3 +130,9 @@ cdef inline Slopes more_than(
         tail.value += signal.terms[j - signal.first]
     tail.value += signal.beyond
     return tail
+
+
+cdef inline Slopes log_gap(Slopes tail, double goal) noexcept nogil:
+    """ln(tail / goal), with its slopes in ln s."""
+    cdef double rate = tail.slope / tail.value
+    return Slopes(log(tail.value / goal), rate, tail.curvature / tail.value + rate * (1 - rate))
