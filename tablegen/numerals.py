@@ -57,7 +57,7 @@ class Notation(NamedTuple):
         template = 2 * f"{self.delimiter}{quote}%r{quote}"
         empty = 2 * f"{self.delimiter}empty"
         others = np.flatnonzero(~ordinary)
-        for row, (low, high) in zip(others.tolist(), limits[others].tolist(), strict=True):
+        for row, low, high in zip(others.tolist(), *limits[others].T.tolist(), strict=True):
             texts[row] = (template % (low, high)).replace(".", self.mark) if high else empty
         return texts
 
