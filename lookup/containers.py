@@ -18,7 +18,7 @@ from lookup.keywords import InputError
 # Takes the arguments by name, and returns a fixed number of floats or float arrays.
 Elementwise = Callable[[dict[str, Values]], tuple[Values, ...]]
 
-_PLAIN = frozenset({float, int, np.ndarray, list, tuple, np.float64, np.int64})
+_PLAIN = frozenset({float, int, np.ndarray, np.float64, np.int64})
 
 # Kind: (the module that defines it, its classes, the kinds it can hold). Outermost first.
 _KINDS = {
@@ -66,7 +66,7 @@ def _is_instance(value: Values, module: str, name: str) -> bool:
 
 def _accepted(name: str, value: Values) -> Values:
     """Deal with the types whose meaning numpy.asarray would silently lose."""
-    if kind_of(value) not in ("", "masked"):
+    if type(value) in _PLAIN or kind_of(value) not in ("", "masked"):
         return value
     if _is_instance(value, "xarray", "Dataset"):
         raise InputError(f"{name} is a whole Dataset; pass one of its variables", name)
@@ -77,9 +77,7 @@ def _accepted(name: str, value: Values) -> Values:
         )
     if _is_instance(value, "pandas.api.typing", "NAType"):
         return np.nan
-    # astropy says `unit`; pint and unyt say `units`. A dimensionless one prints as below.
-    unit = getattr(value, "unit", getattr(value, "units", None))
-    if unit is not None and str(unit) not in ("", "dimensionless"):
+    if unit := _unit(value):
         raise InputError(
             f"{name} has the unit {unit}, and units are not converted; pass plain numbers, "
             "with a measurement and its errors all in one unit, which is then that of the limits",
@@ -87,4 +85,17 @@ def _accepted(name: str, value: Values) -> Values:
         )
     if _is_instance(value, "astropy.utils.masked", "Masked"):
         return np.ma.masked_array(np.asarray(value.unmasked), value.mask)
+    if value is np.ma.masked:  # Dask cannot hash this constant
+        return np.ma.masked_array(np.nan, True)
     return value
+
+
+def _unit(value: Values) -> str:
+    """The physical unit, which astropy calls `unit` and pint `units`, or "" for none."""
+    while isinstance(value, list | tuple) and value:
+        value = value[0]
+    for holder in (value, value.data if kind_of(value) == "masked" else None):
+        unit = getattr(holder, "unit", getattr(holder, "units", None))
+        if unit is not None and str(unit) != "dimensionless":
+            return str(unit)
+    return ""

@@ -90,7 +90,8 @@ def _jagged_listing(lower: Values, upper: Values, cells: Cells) -> Listing:
         lows, highs = (", ".join(item[side] for item in inner) for side in (1, 2))
         return str(position), f"[{lows}]", f"[{highs}]"
 
-    caption = f"Interval of type {upper.type}" + _counted(empty=ak.count_nonzero(upper == 0))
+    empty = ak.count_nonzero(ak.flatten(upper, axis=None) == 0)
+    caption = f"Interval of type {upper.type}" + _counted(empty=empty)
     return Listing(caption, _ends(len(upper), lambda i: row(lower, upper, i), _MOST_ROWS))
 
 

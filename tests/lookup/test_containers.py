@@ -220,6 +220,7 @@ def test_dask_unknown_lengths_and_no_dimensions(da):
     n = da.from_array(N, chunks=2)
     assert_array_equal(upper(n[n > 0], 1.0).compute(), upper(N[1:], 1.0))
     assert upper(n[0], 2.88).compute() == UPPER[0]
+    assert upper(n, np.ma.masked).compute().mask.all()
 
 
 def test_dask_series_is_not_computed_behind_the_scenes(pd):
@@ -250,8 +251,8 @@ def test_units_are_refused(da, xr):
     from astropy.table import Column, MaskedColumn
 
     rate = B * u.Hz
-    columns = [Column(B, unit="Hz"), MaskedColumn(B, unit="Hz")]
-    for b in [rate, rate[0], xr.DataArray(rate), da.from_array(rate, asarray=False), *columns]:
+    inside = [Column(B, unit="Hz"), MaskedColumn(B, unit="Hz"), np.ma.masked_array(rate), [rate]]
+    for b in [rate, rate[0], xr.DataArray(rate), da.from_array(rate, asarray=False), *inside]:
         with pytest.raises(ValueError, match="b has the unit Hz"):
             np.asarray(upper(N, b))
     with pytest.raises(ValueError, match="efficiency has the unit %"):
