@@ -4,13 +4,24 @@
 # [2] M. Mandelkern and J. Schultz, J. High Energy Phys. 11 (2000) 036.
 
 from libc.math cimport sqrt
+from libc.stdint cimport int64_t, uint64_t
 from scipy.special.cython_special cimport ndtri
 
-from cell_walk cimport Walk, WalkLimit, new_walk, walk_down, walk_up
+from cell_walk cimport (
+    Walk, WalkLimit, edge_is_accepted, limit_beyond_edge, new_walk, walk_down, walk_up,
+)
 from conditioned_law cimport conditioned_upper
 from kernel cimport Limits, Query, export, join_labels, larger, nonempty
 from poisson_law cimport at_least, half_deviance
 from poisson_ranking cimport tie
+from roots cimport last_true
+
+# An upper limit often leaves the ordinary law alpha outside the same block, give or take the
+# chance of so much background. That is a rejected tie at b = 0, and is accepted for b > 0.
+cdef double TIE = 1e-10
+# Found numerically: the greatest count that the k-th upper limit accepts grows with k for b up to
+# 4,000. Beyond that it can step back, but it always grows over two steps.
+cdef double ORDERLY_BACKGROUND = 2000
 
 
 ctypedef struct Setting:
@@ -63,6 +74,64 @@ cdef Limits conditional(const Query* query) noexcept nogil:
     )
 
 
+ctypedef struct Belt:  # the ordinary law, walked along the conditional upper limits
+    Setting given
+    Walk walk
+    int64_t latest_branch
+    int64_t accepted_branch
+    int64_t rejected_branch
+
+
+cdef double upper_edge(double k, void* context) noexcept nogil:
+    cdef Belt* belt = <Belt*>context
+    cdef WalkLimit limit = WalkLimit(0, -1) if k < 0 else upper_limit(belt.given, k)
+    belt.latest_branch = limit.branch
+    return limit.mean + belt.given.b
+
+
+cdef bint upper_edge_is_accepted(double k, void* context) noexcept nogil:
+    cdef Belt* belt = <Belt*>context
+    if edge_is_accepted(k, &belt.walk):
+        belt.accepted_branch = belt.latest_branch
+        return True
+    belt.rejected_branch = belt.latest_branch
+    return False
+
+
+cdef double least_accepted_count(Belt* belt) noexcept nogil:
+    """The least k whose upper limit, as a signal, accepts n. Zero signal must reject it."""
+    cdef double count = last_true(
+        upper_edge_is_accepted, belt, belt.given.n, -1, count_near_lower_limit(&belt.given)
+    )
+    cdef Belt before = belt[0]
+    if belt.given.b > ORDERLY_BACKGROUND and count >= 2:
+        if upper_edge_is_accepted(count - 2, belt):
+            return last_true(upper_edge_is_accepted, belt, count - 2, -1, count - 3)
+        belt[0] = before
+    return count
+
+
+cdef Limits conditional_modified(const Query* query) noexcept nogil:
+    cdef Belt belt
+    belt.given = setting_of(query)
+    cdef double n = query.row, b = query.variable, alpha = belt.given.alpha
+    cdef WalkLimit upper = upper_limit(belt.given, n)
+    belt.walk = new_walk(n, alpha * (1 - TIE if b > 0 else 1 + TIE), upper_edge, &belt)
+    if n <= b or upper_edge_is_accepted(-1, &belt):
+        return nonempty(0, upper.mean, upper.branch)
+    belt.walk.count = least_accepted_count(&belt)
+    # The margin decides ties at the edges only: a root between them is for alpha itself.
+    belt.walk.accepted.tails.excess += belt.walk.alpha - alpha
+    belt.walk.alpha = alpha
+    cdef WalkLimit lower = limit_beyond_edge(&belt.walk, -1)
+    # Either neighbouring edge can jump there and back while lower.branch looks unchanged.
+    cdef uint64_t edges = join_labels(belt.accepted_branch, belt.rejected_branch)
+    return nonempty(
+        lower.mean - b, upper.mean, join_labels(join_labels(edges, lower.branch), upper.branch)
+    )
+
+
 KERNELS = {
     "conditional": export(conditional),
+    "conditional_modified": export(conditional_modified),
 }
