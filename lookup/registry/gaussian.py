@@ -19,6 +19,9 @@ DEFAULT_METHOD = "feldman-cousins"
 _DEFAULT_PRIOR_RATE = 1 / 5
 _MAX_PRIOR_RATE = 1e60
 
+# A mixture of zero-mean normal laws: the weight and standard deviation of each.
+Noise = list[tuple[Operand, Operand]]
+
 
 def _sigma_hint(value: float) -> str:
     return "an interval needs the measurement's error" if value == 0 else ""
@@ -207,8 +210,8 @@ def _contamination(numbers: Numbers) -> tuple[Operand, Operand]:
     return fraction, scale
 
 
-def noise(method: Method, numbers: Numbers, mu: Operand) -> list[tuple[Operand, Operand]]:
-    """The assumed law of X - mu: (weight, standard deviation) of zero-mean normal components."""
+def noise(method: Method, numbers: Numbers, mu: Operand) -> Noise:
+    """The law of X - mu that the method and its options assume, in the units of x."""
     sigma = as_double(_total_sigma(numbers))
     with np.errstate(divide="ignore", over="ignore", under="ignore"):
         if method.name == "variance-function":
