@@ -42,19 +42,24 @@ static inline double beltbook_scale_limit(beltbook_scaling scaling, double limit
     return limit > least ? limit : least;
 }
 
+static inline ptrdiff_t beltbook_step_to(const beltbook_rows *rows, ptrdiff_t piece, double variable)
+{
+    piece += variable >= rows->spans[2 * piece + 1]; /* the usual step, without a branch */
+    while (variable >= rows->spans[2 * piece + 1]) piece++;
+    return piece;
+}
+
 /* The piece that holds a variable in standard units, or -1. */
 static inline ptrdiff_t beltbook_find_piece(const beltbook_rows *rows, double row, double variable)
 {
-    ptrdiff_t piece, cell;
+    ptrdiff_t cell;
     if (!(row >= 0 && row <= rows->last_row && variable >= rows->least
           && variable <= rows->greatest))
         return -1;
     cell = rows->first_cell[(ptrdiff_t)row];
     if ((double)(ptrdiff_t)row < row || cell < 0) return -1;
-    piece = rows->first_piece[cell + (ptrdiff_t)((variable - rows->least) * rows->cells_per_unit)];
-    piece += variable >= rows->spans[2 * piece + 1]; /* the usual step, without a branch */
-    while (variable >= rows->spans[2 * piece + 1]) piece++;
-    return piece;
+    cell += (ptrdiff_t)((variable - rows->least) * rows->cells_per_unit);
+    return beltbook_step_to(rows, rows->first_piece[cell], variable);
 }
 
 /* Even and odd powers of both limits run side by side, which compilers turn into vectors. */

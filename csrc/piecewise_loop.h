@@ -24,32 +24,39 @@ static inline int look_up_one(const beltbook_rows *rows, beltbook_scaling scalin
         ? MISS_SMALL : 0;
 }
 
-static inline int look_up_scaled(const beltbook_rows *shared, beltbook_scaling scaling,
-                                 operand row, operand variable, operand unit, double small,
-                                 ptrdiff_t size, double *lower, double *upper)
+static inline int look_up_each(const beltbook_rows *rows, beltbook_scaling scaling, operand row,
+                        operand variable, operand unit, double small, ptrdiff_t start,
+                        ptrdiff_t stop, double *lower, double *upper)
 {
-    const beltbook_rows rows = *shared;
     int misses = 0;
-    for (ptrdiff_t i = 0; i < size; i++) {
+    for (ptrdiff_t i = start; i < stop; i++) {
         double limits[2];
-        const int miss = look_up_one(&rows, scaling, row.data[i * row.stride],
+        const int miss = look_up_one(rows, scaling, row.data[i * row.stride],
                                      variable.data[i * variable.stride],
                                      unit.data[i * unit.stride], small, limits);
-        if (miss) {
-            misses |= miss;
-            limits[0] = limits[1] = NAN;
-        }
-        lower[i] = limits[0];
-        upper[i] = limits[1];
+        misses |= miss;
+        lower[i] = miss ? NAN : limits[0];
+        upper[i] = miss ? NAN : limits[1];
     }
     return misses;
 }
 
+#if defined(__x86_64__) && defined(__GNUC__)
+#include "piecewise_avx2.h"
+#define HAS_AVX2 __builtin_cpu_supports("avx2")
+#else
+#define look_up_avx2(...) 0
+#define HAS_AVX2 0
+#endif
+
 static inline int look_up_many(const beltbook_rows *rows, beltbook_scaling scaling, operand row,
-                        operand variable, operand unit, double small, ptrdiff_t size,
-                        double *lower, double *upper)
+                               operand variable, operand unit, double small, ptrdiff_t size,
+                               double *lower, double *upper)
 {
-    return look_up_scaled(rows, scaling, row, variable, unit, small, size, lower, upper);
+    const ptrdiff_t wide = HAS_AVX2 ? size - size % 4 : 0;
+    const int misses =
+        wide ? look_up_avx2(rows, scaling, row, variable, unit, small, wide, lower, upper) : 0;
+    return misses | look_up_each(rows, scaling, row, variable, unit, small, wide, size, lower, upper);
 }
 
 #endif

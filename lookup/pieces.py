@@ -14,6 +14,7 @@ MAX_COEFFICIENT = 2**52
 
 _CELLS_PER_UNIT = 32.0
 _MAX_CELLS = 2**20
+_PIECE_BYTES = 2 * ORDER * 8
 
 
 class Pieces(NamedTuple):
@@ -77,7 +78,16 @@ def power_coefficients(chebyshev: NDArray[np.int64], widths: Floats) -> Floats:
     # The evaluator takes a positive constant term to mean "this limit is never zero here".
     positive = np.maximum(powers[:, 0], sys.float_info.min)
     powers[:, 0] = np.where(chebyshev.any(axis=1), positive, 0.0)
-    return np.ascontiguousarray(powers.T)
+    return _aligned_copy(powers.T)
+
+
+def _aligned_copy(array: Floats) -> Floats:
+    """A C-ordered copy in which each piece fills exactly two cache lines."""
+    storage = np.empty(array.size + _PIECE_BYTES // 8)
+    offset = -storage.ctypes.data % _PIECE_BYTES // 8
+    copy = storage[offset : offset + array.size].reshape(array.shape)
+    copy[...] = array
+    return copy
 
 
 def lay_out(pieces: Pieces, cells_per_unit: float = _CELLS_PER_UNIT) -> Layout:

@@ -77,7 +77,7 @@ def _first_count_past(study: Study, limit: int, first: Floats, last: Floats) -> 
     guesses = [first, last]
     while (pending := np.flatnonzero(past - short > 1)).size:
         below, above = short[pending], past[pending]
-        probe = np.where(above < math.inf, (below + above) // 2, np.ceil(1.25 * below) + 4)
+        probe = np.where(above < math.inf, np.floor((below + above) / 2), np.ceil(1.25 * below) + 4)
         if guesses:
             probe = np.clip(guesses.pop()[pending], below + 1, above - 1)
         if study.is_uniform:
