@@ -54,6 +54,13 @@ cdef class Rows:
             <double*>flat_data(layout.coefficients, cnp.NPY_DOUBLE, 16 * pieces),
         )
 
+    def one(self, beltbook_scaling scaling, double row, double variable, double unit, double small):
+        """(lower, upper), or None where fill() would write NaN."""
+        cdef double[2] limits
+        if look_up_one(&self.rows, scaling, row, variable, unit, small, limits):
+            return None
+        return limits[0], limits[1]
+
     def fill(
         self, beltbook_scaling scaling, row, variable, unit, double small,
         cnp.ndarray lower not None, cnp.ndarray upper not None,

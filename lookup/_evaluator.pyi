@@ -11,6 +11,9 @@ class Rows:
     @property
     def layout(self) -> Layout: ...
     def __init__(self, cl: float, layout: Layout) -> None: ...
+    def one(
+        self, scaling: int, row: float, variable: float, unit: float, small: float
+    ) -> tuple[float, float] | None: ...
     def fill(
         self,
         scaling: int,

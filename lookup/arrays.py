@@ -1,6 +1,6 @@
 """Array types, and iteration over broadcast arrays in chunks that are never copied whole."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -20,9 +20,9 @@ def is_array(value: Operand) -> bool:
     return type(value) is not float
 
 
-def broadcast_shape(operands: Sequence[Operand]) -> tuple[int, ...]:
-    shapes = {operand.shape for operand in operands if is_array(operand)}
-    return shapes.pop() if len(shapes) == 1 else np.broadcast_shapes(*shapes)
+def broadcast_shape(operands: Iterable[Operand]) -> tuple[int, ...]:
+    shapes = {operand.shape for operand in operands if type(operand) is not float}
+    return np.broadcast_shapes(*shapes) if len(shapes) > 1 else shapes.pop() if shapes else ()
 
 
 def chunks(
@@ -53,7 +53,7 @@ def chunks(
 
 def unwrap(values: Any) -> Operand:
     """A float in place of a NumPy scalar or an array without dimensions."""
-    return float(values) if np.ndim(values) == 0 else values
+    return values if getattr(values, "ndim", 0) else float(values)
 
 
 def choose(condition: Any, if_true: Operand, if_false: Operand) -> Operand:

@@ -7,15 +7,17 @@ from typing import NamedTuple
 import numpy as np
 
 from lookup import containers, registry, solver, standard
-from lookup._evaluator import Shortcut
+from lookup._evaluator import SMALL_LIMIT, Rows, Shortcut
 from lookup.arrays import Numbers, Operand, Values, broadcast_shape, choose, unwrap
 from lookup.keywords import Choice, Number, check_shapes, refuse
+from lookup.polynomials import Polynomials
 from lookup.registry.entries import Method, Model, Query
 from lookup.result import Interval
-from lookup.polynomials import Polynomials
 from lookup.threads import thread_count
 
 SOURCE = Choice("source", "where the limits come from", ("auto", "table", "exact"))
+
+Limits = tuple[Operand, Operand]
 
 
 class Call(NamedTuple):
@@ -33,7 +35,7 @@ class Call(NamedTuple):
 
     @property
     def method(self) -> Method:
-        return self.model.method(self.method_name)
+        return registry.model(self.model_name).method(self.method_name)
 
 
 def interval(
@@ -47,10 +49,9 @@ def interval(
     SOURCE.split(call.source)
     thread_count(call.workers)
     values = arguments | call.model.split_options(options)
-    result = Interval._make(containers.apply(partial(limits, call), values, 2))
-    if shortcut and call.source != "exact" and type(result.upper) is float:
-        table = call.table or standard.polynomials(call.model_name, method)
-        for rows in table.loaded_levels() if table and not table.options else ():
+    result = Interval(*containers.apply(partial(limits, call), values, 2))
+    if shortcut and type(result.upper) is float and (table := _table(call, method)):
+        for rows in () if table.options else table.loaded_levels():
             shortcut.add(method.name, method.scaling, rows)
     return result
 
@@ -75,33 +76,43 @@ def checked_numbers(
     for name, value in numbers.items():
         if name not in unchecked:
             kinds[name].check(value)
-    call.model.check_options(call.method, numbers)
+    if not unchecked:
+        call.model.check_options(call.method, numbers)
     return numbers
 
 
-def limits(call: Call, values: dict[str, Values]) -> tuple[Operand, Operand]:
+def limits(call: Call, values: dict[str, Values]) -> Limits:
     """The limits for plain numbers and arrays, with options already split."""
     model = call.model
     # Whatever a table holds is valid, so its axes need checking only after a miss.
-    plain = len(values) == len(model.arguments) + 1
-    deferred = model.axes[:2] if model.axes and plain else ()
+    without_options = len(values) == len(model.arguments) + 1
+    deferred = model.axes[:2] if model.axes and without_options else ()
     return answer(call, checked_numbers(call, values, deferred), deferred)
 
 
-def answer(call: Call, numbers: Numbers, deferred: tuple[str, ...] = ()) -> tuple[Operand, Operand]:
+def answer(call: Call, numbers: Numbers, deferred: tuple[str, ...] = ()) -> Limits:
     """The limits for numbers that have been checked, apart from the `deferred` ones."""
-    model, method, table = call.model, call.method, call.table
-    if table is None and call.source != "exact":
-        table = standard.polynomials(model.name, method)
+    model, method = call.model, call.method
+    table = _table(call, method)
     job = _Job(call, method, table, numbers, deferred)
     if table and table.options:
-        found = job.answer_with_fixed_options(table)
+        fixed = table.options_for(numbers)
+        bare = {name: value for name, value in numbers.items() if name not in fixed}
+        tabled = model.queries(method, bare)[0]
+        found = [job.answer(query, tabled) for query in model.queries(method, bare | fixed)]
     else:
         found = [job.answer(query, query) for query in model.queries(method, numbers)]
-    if len(found) == 1:
-        return found[0]
-    lowers, uppers = zip(*found, strict=True)
-    return unwrap(reduce(np.fmin, lowers)), unwrap(reduce(np.fmax, uppers))
+    return reduce(_hull, found)
+
+
+def _table(call: Call, method: Method) -> Polynomials | None:
+    if call.source == "exact":
+        return None
+    return call.table or standard.polynomials(call.model_name, method)
+
+
+def _hull(one: Limits, other: Limits) -> Limits:
+    return unwrap(np.fmin(one[0], other[0])), unwrap(np.fmax(one[1], other[1]))
 
 
 class _Job(NamedTuple):
@@ -111,53 +122,56 @@ class _Job(NamedTuple):
     numbers: Numbers
     deferred: tuple[str, ...]
 
-    def check_deferred(self) -> None:
+    def answer(self, query: Query, tabled: Query) -> Limits:
+        """Answer `query`, asking the table the question `tabled`."""
+        levels = []
+        if self.table and tabled.tabulated is not False:
+            if tabled.tabulated is not True:
+                tabled = tabled._replace(cl=choose(tabled.tabulated, tabled.cl, math.nan))
+            levels = self.table.levels_at(tabled.cl)
+        small = SMALL_LIMIT if self.call.source == "auto" else 0.0
+        if shape := broadcast_shape(self.numbers.values()):
+            found = self._many(query, tabled, levels, small, shape)
+        else:
+            found = self._one(query, tabled, levels, small)
+        return query.finish(*found) if query.finish else found
+
+    def _one(self, query: Query, tabled: Query, levels: list[Rows], small: float) -> Limits:
+        scaling = self.method.scaling
+        if levels and (found := levels[0].one(scaling, *tabled.operands[:3], small)):
+            return found
+        self._check_deferred()
+        if self.call.source == "table":
+            self._refuse_untabulated(query, math.nan)
+        return solver.runner(query.kernel).scalar(scaling, query.operands)
+
+    def _many(
+        self, query: Query, tabled: Query, levels: list[Rows], small: float, shape: tuple[int, ...]
+    ) -> Limits:
+        scaling, workers = self.method.scaling, thread_count(self.call.workers)
+        lower, upper = np.empty(shape), np.empty(shape)
+        flat = lower.reshape(-1), upper.reshape(-1)
+        if levels:
+            gaps = solver.look_up(tabled, shape, scaling, levels, small, *flat, workers)
+        else:
+            gaps = [solver.Gap(slice(0, upper.size), solver.OUTSIDE)]
+        if any(gap.reasons != solver.SMALL for gap in gaps):
+            self._check_deferred()
+        if not levels:
+            upper.fill(math.nan)
+        if spans := [gap.span for gap in gaps if gap.reasons != solver.NOT_A_NUMBER]:
+            if self.call.source == "table":
+                self._refuse_untabulated(query, upper)
+                lower[np.isnan(upper)] = math.nan
+            else:
+                solver.compute(query, shape, scaling, spans, *flat, workers)
+        return lower, upper
+
+    def _check_deferred(self) -> None:
         for name in filter(None, self.deferred):
             number_kinds(self.call.model_name)[name].check(self.numbers[name])
 
-    def answer_with_fixed_options(self, table: Polynomials) -> list[tuple[Operand, Operand]]:
-        model = self.call.model
-        fixed = table.options_for(self.numbers)
-        bare = {name: value for name, value in self.numbers.items() if name not in fixed}
-        exact = model.queries(self.method, bare | fixed)
-        tabled = model.queries(self.method, bare)[0]
-        return [self.answer(query, tabled) for query in exact]
-
-    def answer(self, query: Query, tabled: Query) -> tuple[Operand, Operand]:
-        """Answer `query`, asking the table the question `tabled`."""
-        shape = broadcast_shape(list(self.numbers.values()))
-        scaling, source = self.method.scaling, self.call.source
-        levels = []
-        if self.table and source != "exact" and tabled.tabulated is not False:
-            tabled = tabled._replace(cl=choose(tabled.tabulated, tabled.cl, math.nan))
-            levels = self.table.levels_at(tabled.cl)
-        if not (levels or shape or source == "table"):
-            self.check_deferred()
-            found = solver.runner(query.kernel).scalar(scaling, query.operands)
-            return query.finish(*found) if query.finish else found
-
-        lower, upper = np.empty(shape), np.empty(shape)
-        flat = lower.reshape(-1), upper.reshape(-1)
-        workers = thread_count(self.call.workers)
-        if levels:
-            gaps = solver.look_up(
-                solver.spread(tabled, shape), scaling, levels, *flat,
-                leave_small=source == "auto", workers=workers,
-            )  # fmt: skip
-        else:
-            lower[...] = upper[...] = math.nan
-            gaps = [solver.Gap(slice(0, upper.size), solver.OUTSIDE)]
-        if any(gap.reasons != solver.SMALL for gap in gaps):
-            self.check_deferred()
-        if spans := [gap.span for gap in gaps if gap.reasons != solver.NOT_A_NUMBER]:
-            if source == "table":
-                self.refuse_untabulated(query, upper)
-            else:
-                solver.compute(solver.spread(query, shape), scaling, spans, *flat, workers)
-        found = unwrap(lower), unwrap(upper)
-        return query.finish(*found) if query.finish else found
-
-    def refuse_untabulated(self, query: Query, upper: Operand) -> None:
+    def _refuse_untabulated(self, query: Query, upper: Operand) -> None:
         missing = np.isnan(upper)
         for operand in query.operands:
             missing &= ~np.isnan(operand)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from lookup._runner import first_outside
-from lookup.arrays import Numbers, Operand, Values, chunks, is_array
+from lookup.arrays import Numbers, Operand, Values, broadcast_shape, chunks, is_array
 
 
 class InputError(ValueError):
@@ -161,10 +161,8 @@ Keyword = Number | Pair | Choice
 
 
 def check_shapes(numbers: Numbers) -> None:
-    shapes = {name: value.shape for name, value in numbers.items() if is_array(value)}
-    if len(set(shapes.values())) > 1:
-        try:
-            np.broadcast_shapes(*shapes.values())
-        except ValueError:
-            listed = ", ".join(f"{name} has shape {shape}" for name, shape in shapes.items())
-            raise InputError(f"the arguments do not broadcast together: {listed}") from None
+    try:
+        broadcast_shape(numbers.values())
+    except ValueError:
+        listed = ", ".join(f"{k} has shape {v.shape}" for k, v in numbers.items() if is_array(v))
+        raise InputError(f"the arguments do not broadcast together: {listed}") from None

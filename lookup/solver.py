@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from lookup._evaluator import LEVEL_TOLERANCE, SMALL_LIMIT, Rows
+from lookup._evaluator import LEVEL_TOLERANCE, Rows
 from lookup._runner import Runner
 from lookup.arrays import Floats, Operand, broadcast_shape, chunks, is_array
 from lookup.registry.entries import Query
@@ -38,20 +38,20 @@ def runner(kernel: str) -> Runner:
 
 def look_up(
     query: Query,
+    shape: tuple[int, ...],
     scaling: int,
     levels: Sequence[Rows],
+    small: float,
     lower: Floats,
     upper: Floats,
-    *,
-    leave_small: bool,
     workers: int,
 ) -> list[Gap]:
-    """Fill the flat arrays from the table, with NaN where it has no answer."""
-    small = SMALL_LIMIT if leave_small else 0.0
+    """Fill the flat arrays from the table; NaN where it has no answer or one under `small`."""
+    operands = _spread(query.operands[:4], shape)
     gaps = []
 
     def fill(share: slice, stop: Stop) -> None:
-        for span, (row, variable, unit, cl) in chunks(query.operands[:4], share.start, share.stop):
+        for span, (row, variable, unit, cl) in chunks(operands, share.start, share.stop):
             stop.check()
             if is_array(cl):
                 reasons = _look_up_levels(
@@ -94,6 +94,7 @@ def _look_up_levels(
 
 def compute(
     query: Query,
+    shape: tuple[int, ...],
     scaling: int,
     spans: Sequence[slice],
     lower: Floats,
@@ -102,10 +103,10 @@ def compute(
     branch: NDArray[np.uint64] | None = None,
 ) -> None:
     """Run the kernel on the elements within `spans` whose upper limit is still NaN."""
-    kernel = runner(query.kernel)
+    kernel, whole = runner(query.kernel), _spread(query.operands, shape)
 
     def fill(share: slice, stop: Stop) -> None:
-        for span, operands in chunks(query.operands, share.start, share.stop):
+        for span, operands in chunks(whole, share.start, share.stop):
             labels = None if branch is None else branch[span]
             done = 0
             while done < span.stop - span.start:
@@ -115,18 +116,18 @@ def compute(
     run_over(spans, fill, workers, _KERNEL_SHARES)
 
 
-def spread(query: Query, shape: tuple[int, ...]) -> Query:
-    """The query with operands that broadcast to `shape`, at least one of them an array."""
-    if broadcast_shape(query.operands[:4]) == shape and shape:
-        return query
-    return query._replace(row=np.broadcast_to(query.row, shape or (1,)))
+def _spread(operands: tuple[Operand, ...], shape: tuple[int, ...]) -> tuple[Operand, ...]:
+    """The operands, made to span `shape` even if an argument that they lack gave it."""
+    if broadcast_shape(operands) == shape:
+        return operands
+    return (np.broadcast_to(operands[0], shape), *operands[1:])
 
 
 def labelled_limits(query: Query, scaling: int) -> tuple[Floats, Floats, NDArray[np.uint64]]:
-    """The kernel's flat limits with their branch labels, for fitting tables."""
-    size = math.prod(broadcast_shape(query.operands))
+    """The limits of a one-dimensional query with their branch labels, for fitting tables."""
+    (size,) = shape = broadcast_shape(query.operands)
     lower, upper, branch = np.empty(size), np.full(size, math.nan), np.zeros(size, np.uint64)
-    compute(query, scaling, [slice(0, size)], lower, upper, 1, branch)
+    compute(query, shape, scaling, [slice(0, size)], lower, upper, 1, branch)
     if query.finish:
         lower, upper = query.finish(lower, upper)
     return lower, upper, branch

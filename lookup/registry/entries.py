@@ -24,7 +24,7 @@ def unknown_name(kind: str, name: object, known: Sequence[str]) -> str:
 
 def is_given(keyword: Keyword, value: Values) -> bool:
     """False for None and for a plain value equal to the keyword's default."""
-    plain = isinstance(value, int | float | str)
+    plain = isinstance(value, (float, int, str))
     return value is not None and not (plain and value == keyword.default)
 
 
