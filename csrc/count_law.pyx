@@ -3,11 +3,15 @@
 import numpy as np
 
 cimport cython
+cimport numpy as cnp
 from libc.math cimport INFINITY, NAN, isnan
 from libc.stdlib cimport free
+from libc.string cimport memcpy
 
 cimport poisson_law
-from smeared_law cimport Law, Prior, fill_law, greatest_count, new_law, new_prior
+from smeared_law cimport Law, fill_law, new_law, new_prior
+
+cnp.import_array()
 
 
 @cython.ufunc
@@ -27,19 +31,13 @@ cdef double pmf(double k, double mean) noexcept nogil:
     return poisson_law.pmf(k, mean)
 
 
-def smeared_pmf(double centre, double width, bint normal, Py_ssize_t at_most_terms):
-    """The probabilities of 0, 1, ... for a mean drawn from a gamma or cut-off normal prior."""
-    cdef Prior prior = new_prior(centre, width, normal)
+def smeared_pmf(double centre, double width, bint normal, Py_ssize_t last):
+    """P(N = 0), ..., P(N = last) for a mean drawn from a gamma or cut-off normal prior."""
+    cdef cnp.ndarray terms = np.zeros(last + 1)
     cdef Law law = new_law()
-    cdef Py_ssize_t k, last = at_most_terms - 1
-    if prior.width < 1e-3 * at_most_terms and prior.width <= prior.centre:
-        last = min(last, greatest_count(prior))
-    try:
-        fill_law(&law, prior, 0, last, False)
-        if isnan(law.beyond):
-            raise MemoryError
-        terms = np.zeros(law.last + 1)
-        terms[law.first:] = [law.terms[k] for k in range(law.last - law.first + 1)]
-        return terms
-    finally:
-        free(law.terms)
+    fill_law(&law, new_prior(centre, width, normal), 0, last, False)
+    if isnan(law.beyond):
+        raise MemoryError
+    memcpy(<double*>terms.data + law.first, law.terms, (law.last - law.first + 1) * sizeof(double))
+    free(law.terms)
+    return terms

@@ -1,12 +1,15 @@
 """The distribution of the upper limit when there is background alone."""
 
+import math
+
 import numpy as np
 
-from lookup._count_law import pmf
-from lookup.analysis.counts import limits_at, plausible_counts
+from lookup._count_law import pmf, smeared_pmf
+from lookup.analysis.counts import MAX_WINDOW, limits_at, plausible_counts
 from lookup.analysis.results import BAND_PROBABILITIES
 from lookup.analysis.study import Study
 from lookup.arrays import Floats
+from lookup.keywords import refuse
 
 _TAIL = 1e-10  # of the probability, left out of the mean
 _TAIL_SIGMAS = 6.7
@@ -18,7 +21,7 @@ def sensitivity(study: Study) -> tuple[Floats, ...]:
     """The mean, and the quantiles at BAND_PROBABILITIES."""
     result = np.empty((1 + len(BAND_PROBABILITIES), study.size))
     b = study.column("b")
-    smeared = np.broadcast_to(study.numbers.get("b_error", 0.0) > 0, b.shape) & (b >= 0)
+    smeared = np.broadcast_to(study.numbers.get("b_error", 0.0) > 0, b.shape)
     for position in np.flatnonzero(smeared):
         one = study.select(position)
         counts, weights = _smeared_background(one)
@@ -38,7 +41,25 @@ def sensitivity(study: Study) -> tuple[Floats, ...]:
 
 
 def _smeared_background(study: Study) -> tuple[Floats, Floats]:
-    raise NotImplementedError
+    """The counts that hold all but _TAIL of the probability, and their probabilities."""
+    b, error = study.numbers["b"], study.numbers["b_error"]
+    normal = bool(study.numbers.get("error_model"))
+    study.limits(np.zeros(1))  # the method's own refusals come first
+    spread = b + error * error
+    exponential_tail = 0.0 if normal else 26 * error * error / b if b else math.inf
+    last = b + 7 * math.sqrt(spread) + 25 + exponential_tail
+    refuse(
+        last - b > MAX_WINDOW / 2,
+        "b_error",
+        "a background of {b} with error {error} is spread over too many counts to sum"
+        + ("" if normal else "; error_model='normal' has a shorter tail"),
+        b=b,
+        error=error,
+    )
+    weights = smeared_pmf(b, error, normal, int(last))
+    below, above = np.cumsum(weights), np.cumsum(weights[::-1])[::-1]
+    counts = np.flatnonzero((below > _TAIL / 2) & (above > _TAIL / 2))
+    return counts.astype(float), weights[counts]
 
 
 def _summary(upper: Floats, weights: Floats) -> Floats:

@@ -13,7 +13,7 @@ from lookup.registry.poisson import MAX_COUNT
 
 # Counts farther from the mean than this many standard deviations hold under 1e-15.
 _NEGLIGIBLE_SIGMAS = 8.0
-_MAX_WINDOW = 2_000_000
+MAX_WINDOW = 2_000_000
 # Interval ends that meet in exact arithmetic differ by less than this, per unit of their size.
 _ROUNDING, _SMEARED_ROUNDING = 1e-8, 1e-6
 _TABLE_MARGIN = 2e-6
@@ -117,10 +117,10 @@ def _rule_coverage(study: Study) -> Floats:
 
 
 def _window(first: float, last: float) -> Floats:
-    if last - first > _MAX_WINDOW:
+    if last - first > MAX_WINDOW:
         raise InputError(
             f"the range of mu is too wide: it spans {last - first:.0f} counts, "
-            f"and the limit is {_MAX_WINDOW}",
+            f"and the limit is {MAX_WINDOW}",
             "mu",
         )
     return np.arange(first, last + 1.0)
