@@ -3,11 +3,12 @@
 #
 # [1] R. V. Lenth, Appl. Statist. 38 (1989) 185: the series.
 
-from libc.math cimport M_PI, M_SQRT1_2, erfc, exp, expm1, fabs, log1p, sqrt
+from libc.math cimport M_PI, exp, expm1, fabs, log1p, sqrt
 from scipy.special.cython_special cimport gammainc, gammaincc
 
 from beta_law cimport beta_fraction
 from kernel cimport larger, smaller
+from normal_law cimport tail as normal_tail
 from poisson_law cimport at_least, at_most
 from student_law cimport StudentLaw, beyond
 
@@ -25,10 +26,6 @@ ctypedef struct Threshold:
     double y  # 1 - x
     double complement[2]  # 1 - I_x at the first a
     double decrement[2]  # what I_x loses in the first step
-
-
-cdef inline double normal_below(double z) noexcept nogil:
-    return 0.5 * erfc(-M_SQRT1_2 * z)
 
 
 cdef inline Threshold threshold(const StudentLaw* law, double t) noexcept nogil:
@@ -75,7 +72,7 @@ cdef inline double series_tail(
         if rest < 1e-2:
             rest = a * decrement[i] / beta_fraction(a, b, at.x, at.y)
         of_decrements[i] += weights[i] * rest
-    return normal_below(-delta) + 0.5 * (of_decrements[0] + of_decrements[1])
+    return normal_tail(delta) + 0.5 * (of_decrements[0] + of_decrements[1])
 
 
 cdef inline double mean_over_scale(double dof, double t, double delta, Side side) noexcept nogil:
@@ -89,7 +86,7 @@ cdef inline double mean_over_scale(double dof, double t, double delta, Side side
             log_s = direction * node * step
             excess = expm1(log_s)
             weight = exp(dof * (log_s - excess - 0.5 * excess * excess))
-            total += weight * normal_below(side * (delta - t - t * excess))
+            total += weight * normal_tail(side * (t - delta + t * excess))
             weights += weight
             node += 1
     return total / weights
