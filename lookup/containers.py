@@ -6,7 +6,7 @@ Each kind of container has a module that takes one layer off and hands the conte
 
 import sys
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from importlib import import_module
 from typing import Any
 
@@ -18,7 +18,7 @@ from lookup.keywords import InputError
 # Takes the arguments by name, and returns a fixed number of floats or float arrays.
 Elementwise = Callable[[dict[str, Values]], tuple[Values, ...]]
 
-_PLAIN = frozenset({float, int, np.ndarray, np.float64, np.int64})
+_PLAIN = frozenset({float, int, np.ndarray, np.float64, np.float32, np.int64, np.int32})
 
 # Kind: (the module that defines it, its classes, the kinds it can hold). Outermost first.
 _KINDS = {
@@ -54,28 +54,35 @@ def apply(function: Elementwise, arguments: dict[str, Values], outputs: int) -> 
 
 def kind_of(value: Values) -> str:
     """The value's kind of container, or "" if it is none. Imports nothing."""
+    own: type = type(value)
+    return _kind_of_type(own)
+
+
+@cache
+def _kind_of_type(own: type) -> str:
     for kind, (module, classes, _) in _KINDS.items():
-        if any(_is_instance(value, module, name) for name in classes):
+        if any(issubclass(own, _class(module, name)) for name in classes):
             return kind
     return ""
 
 
-def _is_instance(value: Values, module: str, name: str) -> bool:
-    return isinstance(value, getattr(sys.modules.get(module), name, ()))
+def _class(module: str, name: str) -> Any:
+    """The class, or () if its module is not imported, for then it can have no instances."""
+    return getattr(sys.modules.get(module), name, ())
 
 
 def _accepted(name: str, value: Values) -> Values:
     """Deal with the types whose meaning numpy.asarray would silently lose."""
     if type(value) in _PLAIN or kind_of(value) not in ("", "masked"):
         return value
-    if _is_instance(value, "xarray", "Dataset"):
+    if isinstance(value, _class("xarray", "Dataset")):
         raise InputError(f"{name} is a whole Dataset; pass one of its variables", name)
     if hasattr(value, "__dask_graph__"):
         raise InputError(
             f"{name} is a Dask {type(value).__name__}; pass a Dask array, or use map_partitions",
             name,
         )
-    if _is_instance(value, "pandas.api.typing", "NAType"):
+    if isinstance(value, _class("pandas.api.typing", "NAType")):
         return np.nan
     if unit := _unit(value):
         raise InputError(
@@ -83,7 +90,7 @@ def _accepted(name: str, value: Values) -> Values:
             "with a measurement and its errors all in one unit, which is then that of the limits",
             name,
         )
-    if _is_instance(value, "astropy.utils.masked", "Masked"):
+    if isinstance(value, _class("astropy.utils.masked", "Masked")):
         return np.ma.masked_array(np.asarray(value.unmasked), value.mask)
     if value is np.ma.masked:  # Dask cannot hash this constant
         return np.ma.masked_array(np.nan, True)
