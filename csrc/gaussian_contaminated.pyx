@@ -143,12 +143,14 @@ cdef uint64_t shape(Test* test, double distance) noexcept nogil:
     """Labels the rejected set at a limit: its pieces, and which of their edges x is."""
     support(distance, test)
     cdef Ranking* ranking = &test.ranking
-    cdef int edge = 0
-    if test.depth > 0:
-        edge = 1
-        if ranking.near and ranking.far:
+    cdef bint near = ranking.near, far = ranking.far
+    cdef int edge = test.depth > 0
+    if edge and ranking.turns:
+        # Where x is at a turning point, comparing costs would leave the label to rounding.
+        near, far = near or test.depth < ranking.trough, far or test.depth > ranking.peak
+        if near and far:
             edge += (test.depth > ranking.peak) + (test.depth > ranking.trough)
-    return 8 * edge + 4 * ranking.inner + 2 * ranking.near + ranking.far
+    return 8 * edge + 4 * ranking.inner + 2 * near + far
 
 
 cdef Limits feldman_cousins(const Query* query) noexcept nogil:
