@@ -2,14 +2,12 @@
 
 from scipy import special
 
-from lookup import calls, containers
 from lookup.analysis import kernel_values
-from lookup.arrays import Operand, Values, as_double, unwrap
-from lookup.keywords import check_shapes
+from lookup.analysis.study import Study, analyse
+from lookup.arrays import Floats, Values
+from lookup.calls import Call
 from lookup.levels import DEFAULT_CL
 from lookup.registry.binomial import MODEL, PROBABILITY, SAME_P
-
-_CALL = calls.Call(MODEL.name, SAME_P)
 
 
 def posterior_cdf(
@@ -25,14 +23,11 @@ def posterior_cdf(
     The other arguments are those of `interval`. Leave `selected` out to get the posterior of
     "bayes-fresh-p", which the selection does not affect.
     """
-    options = MODEL.split_options({"selected": selected, "prior": prior})
-    return containers.apply(_posterior_cdf, {"p": p, "k": k, "n": n} | options, 1)[0]
+    values, options = {"p": p, "k": k, "n": n}, {"selected": selected, "prior": prior}
+    return analyse(_cdf, 1, Call(MODEL.name, SAME_P), values, options, (PROBABILITY,))[0]
 
 
-def _posterior_cdf(values: dict[str, Values]) -> tuple[Operand]:
-    p = as_double(PROBABILITY.checked(values["p"]))
-    numbers = calls.checked_numbers(_CALL, {name: values[name] for name in values if name != "p"})
-    check_shapes(numbers | {"p": p})
-    (query,) = MODEL.queries(_CALL.method, numbers | {"cl": DEFAULT_CL})
-    operands = query.row, query.variable, special.logit(p), *query.extras
-    return (unwrap(kernel_values.limits("binomial_bayes.same_p_cdf", *operands)[1]),)
+def _cdf(study: Study) -> tuple[Floats]:
+    (query,) = MODEL.queries(study.call.method, study.numbers | {"cl": DEFAULT_CL})
+    operands = query.row, query.variable, special.logit(study.numbers["p"]), *query.extras
+    return (kernel_values.limits("binomial_bayes.same_p_cdf", *operands)[1],)

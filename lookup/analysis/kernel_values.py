@@ -16,6 +16,6 @@ def limits(
     query = Query(kernel, unwrap(row), unwrap(variable), 1.0, unwrap(cl), (*map(unwrap, extras),))
     shape = broadcast_shape(query.operands)
     lower, upper = np.empty(shape), np.full(shape, math.nan)
-    flat = lower.reshape(-1), upper.reshape(-1)
-    solver.compute(solver.spread(query, shape), UNSCALED, [slice(0, upper.size)], *flat, 1)
+    flat, everything = (lower.reshape(-1), upper.reshape(-1)), [slice(0, upper.size)]
+    solver.compute(query, shape or (1,), UNSCALED, everything, *flat, 1)
     return lower, upper

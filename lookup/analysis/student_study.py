@@ -1,16 +1,17 @@
 """How the Student intervals behave over repeated experiments."""
 
 import sys
-from functools import partial
 
 import numpy as np
 from scipy import special
 from scipy.optimize import elementwise
 
-from lookup import calls, containers, student
+from lookup import student
 from lookup.analysis import kernel_values
-from lookup.arrays import Floats, Operand, Values, as_double, unwrap
-from lookup.keywords import Number, check_shapes
+from lookup.analysis.study import Study, analyse
+from lookup.arrays import Floats, Operand, Values
+from lookup.calls import Call
+from lookup.keywords import Number
 from lookup.levels import DEFAULT_CL
 from lookup.registry.student import DEFAULT_METHOD, MODEL
 
@@ -37,31 +38,25 @@ def coverage(
     For "bayes" it is integrated over s, to about 1e-9. For "effect-size" it is cl, by
     construction. All numeric arguments broadcast together.
     """
-    call = calls.Call(MODEL.name, MODEL.method(method).name)
-    return containers.apply(partial(_coverage, call), {"delta": delta, "dof": dof, "cl": cl}, 1)[0]
+    call = Call(MODEL.name, MODEL.method(method).name)
+    return analyse(_coverage, 1, call, {"delta": delta, "dof": dof, "cl": cl}, {}, (_DELTA,))[0]
 
 
-def _coverage(call: calls.Call, values: dict[str, Values]) -> tuple[Operand]:
-    numbers = calls.checked_numbers(call, {"dof": values["dof"], "cl": values["cl"]})
-    numbers["delta"] = _DELTA.checked(values["delta"])
-    check_shapes(numbers)
-    dof, cl, delta = map(as_double, numbers.values())
-    if call.method.covers:
-        return (unwrap(cl + 0 * delta * dof),)
-    arrays = np.broadcast_arrays(delta, dof, cl, *_upper_limit_landmarks(call, dof, cl))
-    found = np.full(arrays[0].shape, np.nan)
-    known = np.flatnonzero(~np.isnan(delta + dof + cl))
-    for start in range(0, known.size, _BATCH):
-        batch = known[start : start + _BATCH]
-        found.flat[batch] = 1 - _mean_miss(*(array.flat[batch] for array in arrays))
-    return (unwrap(found),)
+def _coverage(study: Study) -> tuple[Floats]:
+    if study.call.method.covers:
+        return (study.column("cl"),)
+    delta, dof, cl = study.column("delta"), study.numbers["dof"], study.numbers["cl"]
+    landmarks = _upper_limit_landmarks(study.call.method.kernel, dof, cl)
+    columns = np.array(np.broadcast_arrays(delta, dof, cl, *landmarks))
+    batches = np.array_split(columns, 1 + study.size // _BATCH, axis=1)
+    return (1 - np.concatenate([_mean_miss(*batch) for batch in batches]),)
 
 
-def _upper_limit_landmarks(call: calls.Call, dof: Operand, cl: Operand) -> tuple[Floats, ...]:
+def _upper_limit_landmarks(kernel: str, dof: Operand, cl: Operand) -> tuple[Floats, ...]:
     """The t of the least upper limit, that limit, and the t at which the lower one leaves zero."""
 
     def upper(t: Floats, dof: Floats, cl: Floats) -> Floats:
-        return kernel_values.limits(call.method.kernel, dof, t, cl)[1]
+        return kernel_values.limits(kernel, dof, t, cl)[1]
 
     def falling(asinh_t: Floats, dof: Floats, cl: Floats) -> Values:
         t = np.sinh(asinh_t)

@@ -103,10 +103,6 @@ def selected_range(numbers: Numbers) -> tuple[Operand, Operand]:
     return low, high
 
 
-def prior_of(numbers: Numbers) -> tuple[Operand, Operand]:
-    return numbers.get("prior_a", 1.0), numbers.get("prior_b", 1.0)
-
-
 def _queries(method: Method, numbers: Numbers) -> list[Query]:
     k, n = as_double(numbers["k"]), as_double(numbers["n"])
     refuse(k > n, "k", "k={k} successes cannot come from n={n} trials; k comes first", k=k, n=n)
@@ -114,7 +110,8 @@ def _queries(method: Method, numbers: Numbers) -> list[Query]:
     if "selected_low" in numbers:
         message = "k={k} lies outside selected=({low}, {high}), so it would not have been reported"
         refuse((k < low) | (k > high), "k", message, k=k, low=low, high=high)
-    return [Query(method.kernel, k, n, 1.0, numbers["cl"], (low, high, *prior_of(numbers)))]
+    prior = numbers.get("prior_a", 1.0), numbers.get("prior_b", 1.0)
+    return [Query(method.kernel, k, n, 1.0, numbers["cl"], (low, high, *prior))]
 
 
 MODEL = Model(
