@@ -183,8 +183,10 @@ cdef Limits highest_density(Posterior* posterior, double power) noexcept nogil:
         return upper_limit(posterior)
     if power == 0 and density_gap(LEAST_SIGNAL, &ends).value >= 0:
         return nonempty(0, ends.upper, 0)
-    cdef double lower = quantile(posterior, 0.5 * alpha, False)
-    lower = halley(density_gap, &ends, 0, ends.upper, lower, 1e-6 * lower * posterior.spread)
+    cdef double guess = INFINITY, lower = quantile(posterior, 0.5 * alpha, False)
+    while 1e-20 < lower < 0.1 * guess:  # a root far below its guess needs a finer last step
+        guess = lower
+        lower = halley(density_gap, &ends, 0, ends.upper, guess, 1e-6 * guess * posterior.spread)
     match_upper(&ends, tail(posterior, larger(LEAST_SIGNAL, lower), False).value)
     return nonempty(lower, ends.upper, 0)
 

@@ -40,13 +40,14 @@ def _method(
     one_sided: bool = False,
     options: tuple[str, ...] = (),
     max_count: float = MAX_COUNT,
-    with_errors: str = "",
     same_table_as: str = "",
 ) -> Method:
-    errors = (*uncertainty.ERRORS, "error_model") if with_errors else ()
+    treatment = uncertainty.TREATMENTS.get(name)
+    errors = (*uncertainty.ERRORS, "error_model") if treatment else ()
     return Method(
         name, summary, reference, kernel, covers, ("efficiency", *errors, *options), one_sided,
-        max_count, EFFICIENCY, uncertainty.ERRORS, with_errors, same_table_as,
+        max_count, EFFICIENCY, uncertainty.ERRORS, treatment.kernel if treatment else "",
+        same_table_as,
     )  # fmt: skip
 
 
@@ -59,7 +60,6 @@ METHODS = (
         papers.FELDMAN_COUSINS,
         "poisson_unified.feldman_cousins",
         covers=True,
-        with_errors="smeared_unified.feldman_cousins_raw",
     ),
     _method(
         "feldman-cousins-raw",
@@ -68,7 +68,6 @@ METHODS = (
         papers.FELDMAN_COUSINS,
         "poisson_unified.feldman_cousins_raw",
         covers=True,
-        with_errors="smeared_unified.feldman_cousins_raw",
     ),
     _method(
         "giunti",
@@ -133,7 +132,6 @@ METHODS = (
         papers.ROE_WOODROOFE_BELTS,
         "poisson_bayes.bayes",
         covers=False,
-        with_errors="smeared_bayes.bayes",
     ),
     _method(
         "bayes-upper",
@@ -142,7 +140,6 @@ METHODS = (
         "poisson_bayes.bayes_upper",
         covers=True,
         one_sided=True,
-        with_errors="smeared_bayes.bayes_upper",
     ),
     _method(
         "cls",
@@ -153,7 +150,6 @@ METHODS = (
         covers=True,
         one_sided=True,
         same_table_as="bayes-upper",
-        with_errors="smeared_bayes.cls",
     ),
     _method(
         "bayes-frequentist",
@@ -171,7 +167,6 @@ METHODS = (
         papers.VAN_DYK,
         "poisson_bayes.bayes_central",
         covers=False,
-        with_errors="smeared_bayes.bayes_central",
     ),
     _method(
         "bayes-log",
@@ -180,7 +175,6 @@ METHODS = (
         papers.VAN_DYK,
         "poisson_bayes.bayes_log",
         covers=False,
-        with_errors="smeared_bayes.bayes_log",
     ),
     _method(
         "rolke",
@@ -189,7 +183,6 @@ METHODS = (
         papers.ROLKE,
         "profile.rolke",
         covers=False,
-        with_errors="profile.rolke",
     ),
     _method(
         "rolke-unbounded",
@@ -198,7 +191,6 @@ METHODS = (
         papers.ROLKE,
         "profile.rolke_unbounded",
         covers=False,
-        with_errors="profile.rolke_unbounded",
     ),
 )
 
