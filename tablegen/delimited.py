@@ -155,7 +155,10 @@ def _find_header(
     for start in islice((i for i, line in enumerate(opening) if line.strip()), _LONGEST_TITLE):
         for delimiter in delimiters:
             reader = _parse(islice(opening, start, None), delimiter, strict=False)
-            candidates.append((start, next(reader), delimiter, start + reader.line_num))
+            try:
+                candidates.append((start, next(reader), delimiter, start + reader.line_num))
+            except csv.Error as error:
+                raise ValueError(f"line {start + 1}: this is not delimited text: {error}") from None
     if not candidates:
         raise ValueError("the input is empty")
     start, names, delimiter, end = max(candidates, key=lambda c: (rank(c[1]), -c[0], len(c[1])))

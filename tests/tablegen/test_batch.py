@@ -106,6 +106,10 @@ def test_output_may_replace_the_input(tmp_path):
     assert limits(path.read_text()) == EXPECTED
 
 
+def test_endless_cell_is_refused(run):
+    assert "line 1: this is not delimited text" in run("x" * (1 << 25), fails=True)
+
+
 def test_header_alone(run):
     assert run("n,b\n") == "n,b,lower,upper\n"
 
