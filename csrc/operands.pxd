@@ -9,6 +9,7 @@ from libc.stdint cimport int32_t
 cdef extern from "piecewise_loop.h" nogil:
     ctypedef enum beltbook_scaling:
         BELTBOOK_UNSCALED
+        BELTBOOK_RATIO
 
     ctypedef struct beltbook_rows:
         double last_row, least, greatest, cells_per_unit

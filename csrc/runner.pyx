@@ -2,12 +2,13 @@
 
 cimport numpy as cnp
 from cpython.pycapsule cimport PyCapsule_GetPointer
-from libc.math cimport NAN, fabs, floor, isinf, isnan
+from libc.math cimport NAN, copysign, fabs, floor, isinf, isnan
 from libc.stdint cimport uint64_t
 
 from kernel cimport MAX_EXTRAS, Kernel, Limits, Query
 from operands cimport (
-    as_operand, beltbook_scale_limit, beltbook_scale_variable, beltbook_scaling, flat_data, operand,
+    BELTBOOK_RATIO, as_operand, beltbook_scale_limit, beltbook_scale_variable, beltbook_scaling,
+    flat_data, operand,
 )
 
 cnp.import_array()
@@ -30,6 +31,18 @@ cdef enum:
     MAX_OPERANDS = FIXED_OPERANDS + MAX_EXTRAS
 
 
+cdef double FAR = 1e280  # stands in for an x / sigma that overflows
+
+
+cdef inline double in_units(
+    double limit, beltbook_scaling scaling, double unit, double far_x
+) noexcept nogil:
+    """So far out, a limit has either settled or is in proportion to x."""
+    if far_x != 0 and limit > 1e100:
+        return limit / FAR * fabs(far_x) / (unit if scaling == BELTBOOK_RATIO else 1)
+    return beltbook_scale_limit(scaling, limit, unit, limit)
+
+
 cdef inline bint run(
     Kernel kernel, beltbook_scaling scaling, const double* values, int count, Limits* limits
 ) noexcept nogil:
@@ -43,16 +56,16 @@ cdef inline bint run(
             return True
     query.row, query.cl = values[0], values[3]
     query.variable = beltbook_scale_variable(scaling, values[1], unit)
-    if isinf(query.variable):  # a larger sigma, still negligible beside x, keeps x / sigma finite
-        unit = fabs(values[1]) * 1e-300
-        query.variable = values[1] / unit
+    cdef bint far = isinf(query.variable)
+    if far:
+        query.variable = copysign(FAR, query.variable)
     for i in range(MAX_EXTRAS):
         query.extra[i] = values[FIXED_OPERANDS + i] if FIXED_OPERANDS + i < count else 0.0
     limits[0] = kernel(&query)
     if not 0 <= limits.lower <= limits.upper:
         return False
-    limits.lower = beltbook_scale_limit(scaling, limits.lower, unit, limits.lower)
-    limits.upper = beltbook_scale_limit(scaling, limits.upper, unit, limits.upper)
+    limits.lower = in_units(limits.lower, scaling, unit, values[1] if far else 0)
+    limits.upper = in_units(limits.upper, scaling, unit, values[1] if far else 0)
     return True
 
 

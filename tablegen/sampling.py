@@ -56,7 +56,9 @@ def worst_error(sample: Sampler, pieces: Pieces, random: np.random.Generator, si
     Rows(sample.cl, lay_out(pieces)).fill(UNSCALED, rows, variables, 1.0, 0.0, found[0], found[1])
     errors = abs(found.T - sample(rows, variables).limits)
     (off,) = np.nonzero((errors.max(axis=1) > TOLERANCE) & (variables % 1 != 0))
-    for shift in (-JUMP_WIDTH, JUMP_WIDTH):
+    # A limit can have a square-root tip at a jump, so look right beside it too.
+    step = np.spacing(variables[off])
+    for shift in (-JUMP_WIDTH, -step, step, JUMP_WIDTH):
         beside = np.clip(variables[off] + shift, pieces.least, pieces.greatest)
         errors[off] = np.minimum(errors[off], abs(found.T[off] - sample(rows[off], beside).limits))
     return float(errors.max())
