@@ -27,9 +27,10 @@ def plain(text: str) -> str:
 def _latex_character(char: str) -> str:
     if char.isascii():
         return _LATEX.get(char, char)
-    letter, *marks = unicodedata.normalize("NFD", char)
-    if letter.isascii() and letter.isalpha() and len(marks) == 1 and marks[0] in _LATEX_ACCENTS:
-        return rf"{{\{_LATEX_ACCENTS[marks[0]]}{{{letter}}}}}"
+    parts = unicodedata.normalize("NFD", char)
+    letter, accent = parts[0], parts[1:]
+    if letter.isascii() and letter.isalpha() and accent in _LATEX_ACCENTS:
+        return rf"{{\{_LATEX_ACCENTS[accent]}{{{letter}}}}}"
     return f"(U+{ord(char):04X})"
 
 
