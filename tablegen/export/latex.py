@@ -44,11 +44,18 @@ def _parts(count: int, most: int) -> list[slice]:
     return [slice(start, start + size) for start in range(0, count, size)]
 
 
-def _columns_that_fit(sheet: Sheet) -> int:
-    texts = [f"{sheet.across} = {heading}" for heading in sheet.column_headings]
-    texts += [f"[{','.join(cell)}]" for row in sheet.cells for cell in row if cell]
-    first = max(map(_width, [sheet.down, *sheet.row_headings])) + _COLUMN_GAP
-    return max(1, int((_PAGE_WIDTH - first) / (max(map(_width, texts)) + _COLUMN_GAP)))
+def _column_parts(sheet: Sheet) -> list[slice]:
+    """The fewest that each fit across the page."""
+    room = _PAGE_WIDTH - max(map(_width, [sheet.down, *sheet.row_headings])) - _COLUMN_GAP
+    widths = []
+    for heading, cells in zip(sheet.column_headings, zip(*sheet.cells, strict=True), strict=True):
+        texts = [f"[{','.join(cell)}]" if cell else spelling.EMPTY for cell in cells]
+        widths.append(max(map(_width, [f"{sheet.across} = {heading}", *texts])) + _COLUMN_GAP)
+    for most in range(int(room / min(widths)), 1, -1):
+        parts = _parts(len(widths), most)
+        if all(sum(widths[part]) <= room for part in parts):
+            return parts
+    return _parts(len(widths), 1)
 
 
 def _tabular(sheet: Sheet, rows: slice, columns: slice) -> list[str]:
@@ -59,11 +66,11 @@ def _tabular(sheet: Sheet, rows: slice, columns: slice) -> list[str]:
     ]
     return [
         rf"\begin{{tabular}}{{r{'c' * len(headings)}}}",
-        r"\hline",
+        r"\hline\noalign{\smallskip}",
         " & ".join([f"${_symbol(sheet.down)}$", *headings]) + r" \\",
-        r"\hline",
+        r"\noalign{\smallskip}\hline\noalign{\smallskip}",
         *body,
-        r"\hline",
+        r"\noalign{\smallskip}\hline",
         r"\end{tabular}\par\medskip",
     ]
 
@@ -72,9 +79,7 @@ def _pages(sheet: Sheet) -> Iterator[list[str]]:
     """The tabulars of each float. Short ones share a float."""
     row_parts = _parts(len(sheet.cells), _PAGE_LINES - _BLOCK_LINES)
     tabulars = [
-        _tabular(sheet, rows, columns)
-        for columns in _parts(len(sheet.column_headings), _columns_that_fit(sheet))
-        for rows in row_parts
+        _tabular(sheet, rows, columns) for columns in _column_parts(sheet) for rows in row_parts
     ]
     for page in _parts(len(tabulars), _PAGE_LINES // (row_parts[0].stop + _BLOCK_LINES)):
         yield [line for tabular in tabulars[page] for line in tabular]
@@ -88,7 +93,7 @@ def _floats(selection: Selection) -> Iterator[list[str]]:
         for index, page in enumerate(_pages(sheet)):
             rest = ", continued." if index else f". {markup.latex(method_text(selection))}"
             yield [
-                r"\begin{table*}[tp]",
+                r"\begin{table*}[tp]\frenchspacing",
                 rf"\caption{{{title}{rest}}}",
                 r"\centering\footnotesize\smallskip",
                 rf"\setlength{{\tabcolsep}}{{{_COLUMN_GAP / 2}em}}",
