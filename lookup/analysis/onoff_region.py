@@ -112,7 +112,7 @@ class Region:
             return Bounds(math.nan, math.nan, math.nan)
         # By Chernoff's bound, half of each count's deviance is stochastically below
         # ln 2 plus a unit exponential.
-        level = 2 * math.log(2) + gammainccinv(2, 1 - self.cl)
+        level = 2 * math.log(2) + float(gammainccinv(2, 1 - self.cl))
         best, counts = self.best_fit, (self.n_on, self.n_off, self.tau)
         peak, misfit = log_likelihood(best.mu, *counts), self._observation.misfit
 

@@ -9,7 +9,7 @@ from lookup.arrays import Floats, Values
 from lookup.levels import DEFAULT_CL
 from lookup.result import Interval
 
-CALL = calls.Call("onoff", "rolke")
+_CALL = calls.Call("onoff", "rolke")
 
 
 def _log_likelihood(study: Study) -> tuple[Floats]:
@@ -31,7 +31,7 @@ def log_likelihood(mu: Values, n_on: Values, n_off: Values, tau: Values) -> Valu
     Those of independent experiments add, if they do not share a background.
     """
     values = {"mu": mu, "n_on": n_on, "n_off": n_off, "tau": tau}
-    return analyse(_log_likelihood, 1, CALL, values, {}, (MU,))[0]
+    return analyse(_log_likelihood, 1, _CALL, values, {}, (MU,))[0]
 
 
 def _least_odds(count: Floats, other: Floats, tail: Floats) -> Floats:
@@ -57,4 +57,4 @@ def ratio(n_on: Values, n_off: Values, tau: Values, *, cl: Values = DEFAULT_CL) 
     The upper limit is infinite if n_off is 0, and a large deficit gives the empty set.
     """
     values = {"n_on": n_on, "n_off": n_off, "tau": tau, "cl": cl}
-    return Interval._make(analyse(_ratio, 2, CALL, values, {}))
+    return Interval._make(analyse(_ratio, 2, _CALL, values, {}))

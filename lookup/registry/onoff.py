@@ -12,9 +12,8 @@ from lookup.registry import references as papers
 from lookup.registry import uncertainty
 from lookup.registry.entries import EFFICIENCY, Method, Model, Query
 from lookup.registry.poisson import COUNT, MAX_COUNT
+from lookup.registry.uncertainty import MAX_GAMMA_RELATIVE, MAX_SMEARED
 
-_MAX_BAYES_COUNT = 1e4
-_MAX_BAYES_RELATIVE_ERROR = 0.5
 _KEYWORDS = (uncertainty.EFFICIENCY, uncertainty.EFFICIENCY_ERROR)
 
 N_ON = COUNT._replace(name="n_on", meaning="count on the source")
@@ -57,7 +56,7 @@ METHODS = (
         "The shortest credible interval under flat priors on the signal and the background.",
         papers.VAN_DYK,
         "smeared_bayes.bayes",
-        max_count=_MAX_BAYES_COUNT,
+        max_count=MAX_SMEARED,
     ),
     _method(
         "bayes-upper",
@@ -65,23 +64,24 @@ METHODS = (
         papers.VAN_DYK,
         "smeared_bayes.bayes_upper",
         one_sided=True,
-        max_count=_MAX_BAYES_COUNT,
+        max_count=MAX_SMEARED,
     ),
 )
 
 
 def _refuse_beyond_posterior(n_on: Operand, mean: Operand, relative: Operand) -> None:
-    too_large = f"Bayesian intervals need %s to be at most {_MAX_BAYES_COUNT:g}; got {{value}}. "
+    too_large = f"Bayesian intervals need %s to be at most {MAX_SMEARED:g}; got {{value}}. "
     too_large += f"Method 'rolke' goes up to {MAX_COUNT:g}"
-    refuse(n_on > _MAX_BAYES_COUNT, "n_on", too_large % "n_on", value=n_on)
+    refuse(n_on > MAX_SMEARED, "n_on", too_large % "n_on", value=n_on)
     background = "the background's mean, (n_off + 1) / tau,"
-    refuse(mean > _MAX_BAYES_COUNT, "n_off", too_large % background, value=mean)
+    refuse(mean > MAX_SMEARED, "n_off", too_large % background, value=mean)
     refuse(
-        relative > _MAX_BAYES_RELATIVE_ERROR,
+        relative > MAX_GAMMA_RELATIVE,
         "efficiency_error",
-        f"Bayesian intervals need efficiency_error / efficiency to be at most "
-        f"{_MAX_BAYES_RELATIVE_ERROR}; got {{relative}}. Beyond that the limit reflects only the "
-        "prior near zero efficiency, and from 1 the posterior is improper",
+        "Bayesian intervals need efficiency_error / efficiency to be at most "
+        f"{MAX_GAMMA_RELATIVE}; got {{relative}}. Beyond that the limit reflects only the "
+        "prior near zero efficiency, and from 1 the posterior is improper. Method 'rolke' takes "
+        "up to 0.6 at cl=0.9, and more at lower levels",
         relative=relative,
     )
 
