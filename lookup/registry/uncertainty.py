@@ -150,9 +150,10 @@ class Treatment(NamedTuple):
     hull: bool = False  # with the interval without errors, so that an error never tightens it
 
 
-POSTERIOR_RULES = (_proper_posterior, _gamma_prior)
-_BAYESIAN = (*POSTERIOR_RULES, _size)
-_SMEARED = (_gamma_prior, _normal_prior, _size)
+FLAT_PRIOR_RULES = (_proper_posterior, _gamma_prior)
+SMEARING_RULES = (_gamma_prior, _normal_prior)
+_BAYESIAN = (*FLAT_PRIOR_RULES, _size)
+_SMEARED = (*SMEARING_RULES, _size)
 _PROFILED = (_finite_profile,)
 
 TREATMENTS = {
