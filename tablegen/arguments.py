@@ -35,7 +35,7 @@ def choose_model(candidates: Sequence[str], given: Collection[str], named: str |
     raise InputError(f"{', '.join(given)} cannot be used so: {taken}")
 
 
-def describe(values: dict[str, Any]) -> str:
+def assignments(values: dict[str, Any]) -> str:
     def shown(value: Any) -> str:
         if isinstance(value, str):
             return value

@@ -8,7 +8,7 @@ from typing import Any
 
 from lookup.levels import CL, DEFAULT_CL
 from lookup.result import format_limit
-from tablegen.arguments import all_inputs, choose_model, describe
+from tablegen.arguments import all_inputs, assignments, choose_model
 from tablegen.cli import flags
 from tablegen.comparison import IMPROBABLE, Comparison, Row, compare
 
@@ -25,7 +25,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     given = flags.given(args, all_inputs(_MODELS))
     model = choose_model(_MODELS, given, None)
-    arguments = {number.name: given.get(number.name, number.default) for number in model.arguments}
+    arguments: dict[str, Any] = {x.name: given.get(x.name, x.default) for x in model.arguments}
     if None in arguments.values():
         raise ValueError("give the observation: a count as --n, or a measurement as --x")
     options = flags.given(args, model.keywords)
@@ -34,7 +34,7 @@ def run(args: argparse.Namespace) -> None:
     if args.json:
         print(json.dumps({"model": model.name, "cl": cl} | arguments | options | _json(comparison)))
         return
-    print(f"{flags.percent(cl)} CL intervals for {describe(arguments | options)}\n")
+    print(f"{flags.percent(cl)} CL intervals for {assignments(arguments | options)}\n")
     print(*_table(comparison), sep="\n")
     for note in _notes(comparison):
         print("", *textwrap.wrap(note, _WIDTH, break_on_hyphens=False), sep="\n")
