@@ -8,7 +8,7 @@
 #
 # [1] B. P. Roe and M. B. Woodroofe, Phys. Rev. D 60 (1999) 053009.
 
-from libc.math cimport INFINITY, NAN, exp, log, log1p, sqrt
+from libc.math cimport INFINITY, NAN, exp, floor, log, log1p, sqrt
 from libc.stdint cimport int64_t
 from scipy.special.cython_special cimport ndtri
 
@@ -33,7 +33,7 @@ ctypedef struct Conditioned:
     double alpha
     double top_weight  # w_n
     double log_top  # ln p(n; b)
-    double mean_background
+    double fitted_background  # at the latest maximum of q(k); at first, its mean
     double n_peak  # the maximum of ln(q(n; mu) / w_n)
     double k  # the count being examined
     double k_peak
@@ -43,6 +43,7 @@ ctypedef struct Conditioned:
     double accepted_edge
     Slopes beyond_accepted  # outside_excess just above that edge
     double rejected_edge
+    double next_count  # where the latest tie suggests that acceptance ends
 
 
 cdef inline double falling_sum(double up, double down, double odds) noexcept nogil:
@@ -100,9 +101,10 @@ cdef inline Slopes rank_gap(double mu, void* context) noexcept nogil:
 
 cdef inline double tie_with_observed(Conditioned* law) noexcept nogil:
     """The signal at which count k ranks level with n."""
-    cdef double guess = law.k - law.mean_background, least = larger(0, law.n - law.b)
-    cdef double best = halley(log_term_slope, law, INFINITY, 0, guess, 5e-4 * sqrt(guess))
+    cdef double guess = law.k - law.fitted_background, least = larger(0, law.n - law.b)
+    cdef double best = halley(log_term_slope, law, INFINITY, 0, guess, 2e-3 * sqrt(guess))
     cdef LogTerm near = law.latest
+    law.fitted_background = law.k - best
     cdef double step = best - near.mu
     law.k_peak = near.value + step * (near.first + step * (near.second / 2 + step * near.third / 6))
     guess = law.tie + 0.45 * (law.k - law.tie_count)
@@ -150,6 +152,9 @@ cdef inline bint tie_is_accepted(double k, void* context) noexcept nogil:
     law.k = k
     cdef double edge = tie_with_observed(law)
     cdef Slopes excess = outside_excess(law, edge, &last)
+    # From one tie to the next, the outside loses about the mean of q(n) and q(k).
+    cdef double outside = excess.value + last + law.alpha
+    law.next_count = k + log(outside / law.alpha) * outside / (last - 0.5 * excess.slope)
     if excess.value + last <= 0:
         law.rejected_edge = edge
         return False
@@ -159,15 +164,26 @@ cdef inline bint tie_is_accepted(double k, void* context) noexcept nogil:
 
 cdef inline void guess_last_tie(Conditioned* law) noexcept nogil:
     """Borrow the fall in likelihood at the limit from the same construction for a normal law."""
-    cdef double n = law.n, b = law.b, kept = larger(1e-12, at_most(n, b))
+    cdef double n = law.n, b = law.b, mean = law.fitted_background
+    cdef double kept = larger(1e-12, at_most(n, b))
     cdef double reach = ndtri(smaller(law.alpha * kept, 0.5 - 0.5 * (1 - law.alpha) * kept))
     cdef double deficit = ndtri(kept) if kept < 0.5 else 0.0
     cdef double fall = 0.5 * (reach * reach - deficit * deficit)
-    cdef double variance = law.mean_background - b * law.top_weight * (n - law.mean_background)
+    cdef double variance = mean - b * law.top_weight * (n - mean)
     law.tie = mean_at_deviance(n, fall + (half_deviance(n, b) if n < b else 0.0)) - b
-    law.tie_count = (
-        law.tie + law.mean_background + sqrt(2 * fall * (law.tie + larger(0, variance))) + fall / 3
-    )
+    cdef double spread = sqrt(2 * fall * (law.tie + larger(0, variance)))
+    law.tie_count = law.tie + mean + spread + fall / 3 + 1
+
+
+cdef inline double last_accepted_count(Conditioned* law) noexcept nogil:
+    """The guess can be several counts off, so take one Newton step before searching."""
+    guess_last_tie(law)
+    cdef double k = larger(law.n + 1, floor(law.tie_count + 0.5))
+    cdef bint accepted = tie_is_accepted(k, law)
+    cdef double guess = smaller(larger(law.next_count - 0.5, law.n), 2 * k - law.n)
+    if accepted:
+        return last_true(tie_is_accepted, law, k, INFINITY, guess)
+    return last_true(tie_is_accepted, law, law.n, k, guess)
 
 
 cdef inline WalkLimit conditioned_upper(double n, double b, double alpha) noexcept nogil:
@@ -176,10 +192,9 @@ cdef inline WalkLimit conditioned_upper(double n, double b, double alpha) noexce
     law.n, law.b, law.alpha, law.rejected_edge = n, b, alpha, NAN
     law.accepted_edge, law.beyond_accepted = NAN, Slopes(NAN, NAN, NAN)
     law.top_weight, law.log_top = hazard(n, b), log_pmf(n, b)
-    law.mean_background = smaller(n, b * (1 - law.top_weight))
+    law.fitted_background = smaller(n, b * (1 - law.top_weight))
     law.n_peak = half_deviance(n, b) if n > b else 0.0
-    guess_last_tie(&law)
-    law.k = last_true(tie_is_accepted, &law, n, INFINITY, law.tie_count)
+    law.k = last_accepted_count(&law)
     cdef double edge = law.accepted_edge
     cdef Slopes at = law.beyond_accepted
     if not at.value > 0:
