@@ -19,7 +19,7 @@ from tablegen.plot.subject import MU_MAX, Methods, Subject, extent, subject
 from tablegen.plot.tracing import trace
 
 _DEPTH = 6.0  # how far below its peak a log likelihood is followed
-_REGION_POINTS = 240
+_SMOOTH_COUNTS = 200  # beyond these, a region's edge needs fewer of its now costly points
 
 Curve = Callable[[Floats], Floats]
 
@@ -166,19 +166,18 @@ def region(
     values = {number.name: shown.argument(number) for number in shown.model.arguments}
     found = shown.module.region(**values, cl=shown.cl)
     box = np.array([[0, extent(MU_MAX, mu_max, found.bounds.mu_max)], found.bounds[1:]])
+    few_counts = found.n_on + found.n_off < _SMOOTH_COUNTS
     # A coarse pass trims the bounds, which leave room to spare.
-    for points in (_REGION_POINTS // 4, _REGION_POINTS):
+    for points in (40, 240 if few_counts else 90):
         mu, beta = np.linspace(box[:, 0], box[:, 1], points).T
-        inside = found.contains(mu, beta[:, None])
+        excess = np.log(np.maximum(found.p_value(mu, beta[:, None]), 1e-30) / (1 - shown.cl))
+        inside = excess > 0
         box = np.array([_trimmed(mu, inside.any(axis=0)), _trimmed(beta, inside.any(axis=1))])
     ax = style.axes_or_new(ax)
     look = style.draw_series(ax, f"{percent(shown.cl)} CL region", [], [])
     if inside.any():
-        level = inside.astype(float)
-        ax.contourf(mu, beta, level, [0.5, 1.5], colors=[look.colour], alpha=0.13)
-        ax.contour(
-            mu, beta, level, [0.5], colors=[look.colour], linestyles=[look.line["linestyle"]]
-        )
+        ax.contourf(mu, beta, excess, [0, excess.max()], colors=[look.colour], alpha=0.13)
+        ax.contour(mu, beta, excess, [0], colors=[look.colour], linestyles=[look.line["linestyle"]])
     if "best fit" not in ax.get_legend_handles_labels()[1]:
         ax.plot(*found.best_fit, "o", color="black", label="best fit", clip_on=False)
     if mu_max is not None:

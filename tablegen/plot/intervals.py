@@ -18,6 +18,7 @@ from tablegen.plot.tracing import trace
 
 MODELS = ("poisson", "gaussian", "student")
 B_MAX = Number("b_max", "greatest background to show", 0.0, MAX_COUNT, above=True)
+_CROSSES = 30  # across the whole axis, where intervals are empty
 _LEAST_X = -4.0  # in standard errors
 
 
@@ -134,10 +135,11 @@ def _draw(ax: Axes, label: str, x: Floats, found: Floats, *, filled: bool) -> No
     if filled:
         ax.fill_between(x, lower, upper, color=look.colour, alpha=0.13, linewidth=0)
     if empty.any():
-        spots = np.linspace(x[0], x[-1], 61)[1::2]
-        spots = np.append(spots, x[empty][[0, -1]].mean())
+        first, last = x[empty][[0, -1]]
+        crosses = np.ceil(_CROSSES * (last - first) / np.ptp(x)).astype(int) + 1
+        spots = np.linspace(first, last, 2 * crosses + 1)[1::2]
+        spots = np.unique(np.rint(spots)) if x[1] == x[2] else spots  # steps stand for counts
         spots = spots[np.interp(spots, x, empty) == 1]
-        spots = spots[:-1] if len(spots) > 2 else spots[-1:]
         ax.plot(spots, np.zeros(len(spots)), "x", color=look.colour, markersize=5, clip_on=False)
     ax.update_datalim([(x[0], 0), (x[-1], 0)])
     ax.set_xlim(ax.dataLim.x0, ax.dataLim.x1)
