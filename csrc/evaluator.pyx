@@ -6,7 +6,7 @@ from cpython.long cimport PyLong_AsLongLongAndOverflow, PyLong_CheckExact
 from cpython.object cimport PyTypeObject
 from cpython.ref cimport Py_INCREF
 from cpython.tuple cimport PyTuple_SET_ITEM
-from libc.math cimport NAN, fabs
+from libc.math cimport NAN, floor
 from libc.stdint cimport int32_t
 
 from operands cimport (
@@ -22,18 +22,12 @@ cdef extern from "Python.h":
 
 
 cdef extern from "numpy/arrayobject.h":
-    PyTypeObject PyNumberArrType_Type
-    PyTypeObject PyComplexFloatingArrType_Type
+    PyTypeObject PyFloatingArrType_Type, PyIntegerArrType_Type, PyTimedeltaArrType_Type
     bint PyObject_TypeCheck(object, PyTypeObject*)
 
 
-cdef double level_tolerance = 1e-12
-cdef double small_limit = 1e-3
-
-# A level this near to a tabulated one is that level.
-LEVEL_TOLERANCE = level_tolerance
-# Below this, a table's absolute accuracy leaves too few digits of an upper limit.
-SMALL_LIMIT = small_limit
+cdef enum:
+    MAX_ROUTES = 1024  # a scan over cl must not grow the cache without end
 
 
 cdef class Rows:
@@ -91,8 +85,9 @@ cdef inline double scalar_or_nan(object value) except? -1:
         return NAN if overflow else <double>whole
     if PyFloat_Check(value):
         return PyFloat_AS_DOUBLE(value)
-    if PyObject_TypeCheck(value, &PyNumberArrType_Type) and not PyObject_TypeCheck(
-        value, &PyComplexFloatingArrType_Type
+    if PyObject_TypeCheck(value, &PyFloatingArrType_Type) or (
+        PyObject_TypeCheck(value, &PyIntegerArrType_Type)
+        and not PyObject_TypeCheck(value, &PyTimedeltaArrType_Type)
     ):
         return value
     return NAN
@@ -106,52 +101,6 @@ cdef inline bint is_default(object value, object default) except -1:
     return scalar_or_nan(value) == scalar_or_nan(default)
 
 
-cdef class Shortcut:
-    """Answers plain scalar calls from levels already loaded, and gives None for all others.
-
-    It never raises and never loads: whatever it declines takes the general path.
-    """
-
-    cdef dict loaded
-    cdef type result
-    cdef tuple defaults
-
-    def __init__(self, type result not None, tuple defaults not None):
-        if not issubclass(result, tuple):
-            raise TypeError("the result must be a kind of tuple")
-        self.loaded, self.result, self.defaults = {}, result, defaults
-
-    def add(self, str method not None, int scaling, Rows rows not None):
-        levels = self.loaded.get(method, (scaling, ()))[1]
-        if rows not in levels:
-            self.loaded[method] = (scaling, (*levels, rows))
-
-    def find(self, method, source, cl, row, variable, unit, tuple others not None, /):
-        """`others` are the call's remaining keywords, which must equal their defaults."""
-        cdef Py_ssize_t i
-        cdef double[2] limits
-        cdef double level = scalar_or_nan(cl)
-        if type(method) is not str or len(others) != len(self.defaults):
-            return None
-        if not (is_default(source, "auto") or is_default(source, "table")):
-            return None
-        for i in range(len(others)):
-            if not is_default(others[i], self.defaults[i]):
-                return None
-        cdef tuple entry = self.loaded.get(method)
-        if entry is None:
-            return None
-        for rows in <tuple>entry[1]:
-            if fabs((<Rows>rows).cl - level) <= level_tolerance:
-                if look_up_one(
-                    &(<Rows>rows).rows, <beltbook_scaling><int>entry[0], scalar_or_nan(row),
-                    scalar_or_nan(variable), scalar_or_nan(unit), small_limit, limits,
-                ):
-                    return None
-                return new_pair(self.result, limits[0], limits[1])
-        return None
-
-
 cdef inline object new_pair(type result, object first, object second):
     # A named tuple's own constructor costs more than the whole look-up.
     pair = PyType_GenericAlloc(<PyTypeObject*>result, 2)
@@ -160,3 +109,83 @@ cdef inline object new_pair(type result, object first, object second):
     Py_INCREF(second)
     PyTuple_SET_ITEM(pair, 1, second)
     return pair
+
+
+cdef class Route:
+    """How one method answers scalars at one level: from `rows`, failing that from `runner`.
+
+    Either may be None. `ranges` has (least, greatest, whole) for the row, variable and unit.
+    """
+
+    cdef Rows rows
+    cdef object runner
+    cdef beltbook_scaling scaling
+    cdef double small
+    cdef tuple settings
+    cdef double[3] least, greatest
+    cdef bint[3] whole
+
+    def __init__(
+        self, Rows rows, double small, runner, beltbook_scaling scaling, tuple settings not None,
+        ranges,
+    ):
+        self.rows, self.small, self.runner = rows, small, runner
+        self.scaling, self.settings = scaling, settings
+        for i in range(3):
+            self.least[i], self.greatest[i], self.whole[i] = ranges[i]
+
+    cdef object answer(self, type result, const double* given):
+        cdef double[2] limits
+        cdef int i
+        if self.rows is not None and not look_up_one(
+            &self.rows.rows, self.scaling, given[0], given[1], given[2], self.small, limits
+        ):
+            return new_pair(result, limits[0], limits[1])
+        if self.runner is None:
+            return None
+        for i in range(3):
+            if not self.least[i] <= given[i] <= self.greatest[i] or (
+                self.whole[i] and floor(given[i]) < given[i]
+            ):
+                return None
+        operands = (given[0], given[1], given[2]) + self.settings
+        lower, upper = self.runner.scalar(self.scaling, operands)
+        return new_pair(result, lower, upper)
+
+
+cdef class Shortcut:
+    """Answers plain scalar calls like ones already made, and gives None for all others.
+
+    It never refuses and never loads: whatever it declines takes the general path.
+    """
+
+    cdef dict routes
+    cdef type result
+    cdef tuple defaults
+
+    def __init__(self, type result not None, tuple defaults not None):
+        if not issubclass(result, tuple):
+            raise TypeError("the result must be a kind of tuple")
+        self.routes, self.result, self.defaults = {}, result, defaults
+
+    def add(self, method, source, double cl, Route route not None):
+        if len(self.routes) >= MAX_ROUTES:
+            self.routes = {}
+        self.routes[method, source, cl] = route
+
+    def find(self, method, source, cl, row, variable, unit, tuple others not None, /):
+        """`others` are the call's remaining keywords, which must equal their defaults."""
+        cdef Py_ssize_t i
+        if not (
+            type(method) is str and type(source) is str and PyFloat_Check(cl)
+            and len(others) == len(self.defaults)
+        ):
+            return None
+        for i in range(len(others)):
+            if not is_default(others[i], self.defaults[i]):
+                return None
+        cdef Route route = self.routes.get((method, source, cl))
+        if route is None:
+            return None
+        cdef double[3] given = [scalar_or_nan(row), scalar_or_nan(variable), scalar_or_nan(unit)]
+        return route.answer(self.result, given)

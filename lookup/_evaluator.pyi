@@ -1,9 +1,7 @@
+from lookup._runner import Runner
+from lookup.arrays import Floats, Operand
 from lookup.pieces import Layout
 from lookup.result import Interval
-from lookup.arrays import Floats, Operand
-
-LEVEL_TOLERANCE: float
-SMALL_LIMIT: float
 
 class Rows:
     @property
@@ -25,9 +23,20 @@ class Rows:
         upper: Floats,
     ) -> int: ...
 
+class Route:
+    def __init__(
+        self,
+        rows: Rows | None,
+        small: float,
+        runner: Runner | None,
+        scaling: int,
+        settings: tuple[float, ...],
+        ranges: list[tuple[float, float, bool]],
+    ) -> None: ...
+
 class Shortcut:
     def __init__(self, result: type[Interval], defaults: tuple[object, ...]) -> None: ...
-    def add(self, method: str, scaling: int, rows: Rows) -> None: ...
+    def add(self, method: str, source: str, cl: float, route: Route) -> None: ...
     def find(
         self,
         method: object,

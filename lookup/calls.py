@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lookup import containers, registry, solver, standard
-from lookup._evaluator import SMALL_LIMIT, Rows, Shortcut
+from lookup._evaluator import Route, Rows, Shortcut
 from lookup.arrays import Numbers, Operand, Values, broadcast_shape, choose, unwrap
 from lookup.keywords import Choice, Number, check_shapes, refuse
 from lookup.polynomials import Polynomials
@@ -16,6 +16,10 @@ from lookup.result import Interval
 from lookup.threads import thread_count
 
 SOURCE = Choice("source", "where the limits come from", ("auto", "table", "exact"))
+
+# Below this, in standard units, a table's absolute accuracy leaves too few digits of an upper
+# limit, so "auto" asks the kernel.
+SMALL_LIMIT = 1e-3
 
 Limits = tuple[Operand, Operand]
 
@@ -45,15 +49,38 @@ def interval(
     shortcut: Shortcut | None = None,
 ) -> Interval:
     """`arguments` are the model's own and cl; `options` are its keywords, as the user gave them."""
-    method = call.method
+    call.model.method(call.method_name)
     SOURCE.split(call.source)
     thread_count(call.workers)
     values = arguments | call.model.split_options(options)
     result = Interval(*containers.apply(partial(limits, call), values, 2))
-    if shortcut and type(result.upper) is float and (table := _table(call, method)):
-        for rows in () if table.options else table.loaded_levels():
-            shortcut.add(method.name, method.scaling, rows)
+    if shortcut and type(result.upper) is float and not math.isnan(result.upper):
+        _remember(shortcut, call, values)
     return result
+
+
+def _remember(shortcut: Shortcut, call: Call, values: dict[str, Values]) -> None:
+    """Let later scalar calls with this method, source and level bypass Python."""
+    model, method, kinds = call.model, call.method, number_kinds(call.model_name)
+    assert model.axes is not None
+    if values.keys() - {"cl", *model.axes} or (call.table and call.table.options):
+        return
+    numbers = {name: float(value) for name, value in values.items()}
+    (query,) = model.queries(method, numbers)
+    table = _table(call, method)
+    rows = next(iter(table.levels_at(query.cl)), None) if table else None
+    # Loading a kernel imports SciPy, so one that has not been needed yet is left out.
+    runner = solver.RUNNERS.get(query.kernel) if call.source != "table" else None
+    ranges = []
+    for name in model.axes:
+        kind = method.limit(kinds[name]) if name else Number("", "", 0.0, 0.0)
+        ranges.append((*kind.closed_range(), kind.whole))
+    route = Route(rows, _small(call), runner, method.scaling, query.operands[3:], ranges)
+    shortcut.add(method.name, call.source, query.cl, route)
+
+
+def _small(call: Call) -> float:
+    return SMALL_LIMIT if call.source == "auto" else 0.0
 
 
 @cache
@@ -129,7 +156,7 @@ class _Job(NamedTuple):
             if tabled.tabulated is not True:
                 tabled = tabled._replace(cl=choose(tabled.tabulated, tabled.cl, math.nan))
             levels = self.table.levels_at(tabled.cl)
-        small = SMALL_LIMIT if self.call.source == "auto" else 0.0
+        small = _small(self.call)
         if shape := broadcast_shape(self.numbers.values()):
             found = self._many(query, tabled, levels, small, shape)
         else:

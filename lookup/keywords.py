@@ -80,10 +80,13 @@ class Number(NamedTuple):
             raise InputError(f"{self.name} must be a real number, not {given}", self.name)
         return array if array.ndim else float(array)
 
+    def closed_range(self) -> tuple[float, float]:
+        least = math.nextafter(self.least, math.inf) if self.above else self.least
+        return least, math.nextafter(self.greatest, -math.inf) if self.below else self.greatest
+
     def check(self, value: Operand) -> None:
         """Raise for the first value outside the range. NaN passes."""
-        least = math.nextafter(self.least, math.inf) if self.above else self.least
-        greatest = math.nextafter(self.greatest, -math.inf) if self.below else self.greatest
+        least, greatest = self.closed_range()
         if not is_array(value):
             if value < least or value > greatest or (self.whole and value % 1 > 0):
                 raise self._error(value, ())

@@ -1,13 +1,16 @@
 """Confidence levels."""
 
 import math
+from functools import partial
 
 import numpy as np
 
-from lookup.arrays import Values
+from lookup import containers
+from lookup.arrays import Operand, Values, as_double, is_array
 from lookup.keywords import Number
 
 DEFAULT_CL = 0.9
+LEVEL_TOLERANCE = 1e-12  # a level this near to a tabulated one is that level
 
 
 def _likely_level(value: float) -> str:
@@ -29,9 +32,10 @@ def cl_from_sigma(sigma: Values, *, one_sided: bool = False) -> Values:
 
     With `one_sided`, the probability below it (0.99865 for 3), for use with upper limits.
     """
-    checked = _SIGMAS.checked(sigma)
-    if isinstance(checked, float):
-        within = math.erf(checked / math.sqrt(2))
-    else:
-        within = np.vectorize(cl_from_sigma, otypes=[float])(checked)
-    return 0.5 + 0.5 * within if one_sided else within
+    return containers.apply(partial(_level, one_sided), {"sigma": sigma}, 1)[0]
+
+
+def _level(one_sided: bool, values: dict[str, Values]) -> tuple[Operand]:
+    z = as_double(_SIGMAS.checked(values["sigma"])) / math.sqrt(2)
+    within = np.reshape([math.erf(x) for x in z.flat], z.shape) if is_array(z) else math.erf(z)
+    return (0.5 + 0.5 * within if one_sided else within,)

@@ -6,9 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lookup import registry
-from lookup._evaluator import LEVEL_TOLERANCE, Rows
+from lookup._evaluator import Rows
 from lookup.arrays import Numbers, Operand, as_double, is_array
 from lookup.keywords import refuse, show
+from lookup.levels import LEVEL_TOLERANCE
 from lookup.pieces import Pieces, lay_out
 from lookup.table_format import Metadata
 
@@ -33,9 +34,6 @@ class Polynomials:
 
     def __reduce__(self) -> tuple[type["Polynomials"], tuple[Source]]:
         return Polynomials, (self.source,)
-
-    def loaded_levels(self) -> list[Rows]:
-        return list(self._loaded.values())
 
     def levels_at(self, cl: Operand) -> list[Rows]:
         """The levels that some element of `cl` asks for."""

@@ -17,7 +17,7 @@ def format_limit(limit: float, width: float) -> str:
     """Four significant digits, and more where that many would blur the interval's width."""
     digits = _DIGITS
     if 0 < width < limit < math.inf:
-        digits = min(17, digits + math.floor(math.log10(limit)) - math.floor(math.log10(width)))
+        digits = min(17, digits + math.floor(math.log10(limit / width)))
     if 10**digits <= limit < 1e15:
         return f"{limit:.0f}"
     return "0" if limit == 0 else f"{limit:#.{digits}g}".rstrip(".")

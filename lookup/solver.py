@@ -2,16 +2,16 @@
 
 import math
 from collections.abc import Sequence
-from functools import cache
 from importlib import import_module
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from lookup._evaluator import LEVEL_TOLERANCE, Rows
+from lookup._evaluator import Rows
 from lookup._runner import Runner
 from lookup.arrays import Floats, Operand, broadcast_shape, chunks, is_array
+from lookup.levels import LEVEL_TOLERANCE
 from lookup.registry.entries import Query
 from lookup.threads import Stop, run_over
 
@@ -30,10 +30,14 @@ class Gap(NamedTuple):
     reasons: int
 
 
-@cache
+RUNNERS: dict[str, Runner] = {}  # of the kernels loaded so far
+
+
 def runner(kernel: str) -> Runner:
-    module, _, key = kernel.partition(".")
-    return Runner(kernel, import_module(f"lookup._{module}").KERNELS[key])
+    if kernel not in RUNNERS:
+        module, _, key = kernel.partition(".")
+        RUNNERS[kernel] = Runner(kernel, import_module(f"lookup._{module}").KERNELS[key])
+    return RUNNERS[kernel]
 
 
 def look_up(

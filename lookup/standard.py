@@ -3,8 +3,8 @@
 from functools import cache
 from pathlib import Path
 
-from lookup.registry.entries import Method
 from lookup.polynomials import Polynomials
+from lookup.registry.entries import Method
 from lookup.table_file import TableFile
 
 

@@ -10,10 +10,9 @@ from typing import Any
 import numpy as np
 
 from lookup import calls, cl_from_sigma, registry, standard
-from lookup._evaluator import LEVEL_TOLERANCE
 from lookup.arrays import Numbers, Operand
 from lookup.keywords import Number
-from lookup.levels import CL
+from lookup.levels import CL, LEVEL_TOLERANCE
 from lookup.registry.entries import Axes, Method, is_given
 from lookup.registry.uncertainty import KEYWORDS as NUISANCE_KEYWORDS
 from lookup.table_format import MAX_LEVELS, MAX_ROW, MAX_VARIABLE

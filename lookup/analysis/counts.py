@@ -9,7 +9,7 @@ from lookup.analysis import crossings
 from lookup.analysis.study import Study
 from lookup.arrays import Floats, Operand
 from lookup.keywords import InputError, refuse
-from lookup.registry.poisson import MAX_COUNT
+from lookup.registry.entries import MAX_COUNT
 
 # Counts farther from the mean than this many standard deviations hold under 1e-15.
 _NEGLIGIBLE_SIGMAS = 8.0

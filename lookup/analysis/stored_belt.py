@@ -3,10 +3,10 @@
 import numpy as np
 
 from lookup import calls
-from lookup._evaluator import LEVEL_TOLERANCE
 from lookup.analysis.study import Study
 from lookup.arrays import Floats
 from lookup.keywords import refuse
+from lookup.levels import LEVEL_TOLERANCE
 from lookup.table_file import TableFile
 
 

@@ -13,6 +13,8 @@ from lookup.registry.references import Reference
 # What a query's unit does: beltbook_scaling in csrc/piecewise.h.
 UNSCALED, EFFICIENCY, SIGMA, RATIO = range(4)
 
+MAX_COUNT = 1e7
+
 
 def unknown_name(kind: str, name: object, known: Sequence[str]) -> str:
     from difflib import get_close_matches
@@ -38,7 +40,7 @@ class Method(NamedTuple):
     covers: bool  # whether coverage is at least cl, with none of the `inexact` options
     options: tuple[str, ...] = ()  # the model's keywords that it can use
     one_sided: bool = False
-    max_count: float = 1e7  # of counts and backgrounds
+    max_count: float = MAX_COUNT  # of counts and backgrounds
     scaling: int = UNSCALED
     inexact: tuple[str, ...] = ()  # options under which coverage is no longer guaranteed
     variant_kernel: str = ""  # answers when options change the law, such as with uncertainties
@@ -47,6 +49,13 @@ class Method(NamedTuple):
     @property
     def citation(self) -> str:
         return str(self.reference)
+
+    def limit(self, argument: Number) -> Number:
+        """The argument with this method's own bound, if it is a count or a background."""
+        if argument.least == 0 and self.max_count < argument.greatest <= MAX_COUNT:
+            meaning = f"{argument.meaning}, for method {self.name!r}"
+            return argument._replace(greatest=self.max_count, meaning=meaning, hint=None)
+        return argument
 
     def guarantees_coverage(self, **options: Values) -> bool:
         """Whether the coverage is at least `cl` for every true value, given these options."""

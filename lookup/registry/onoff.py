@@ -10,8 +10,8 @@ from lookup.arrays import Numbers, Operand, as_double, unwrap
 from lookup.keywords import Number, refuse
 from lookup.registry import references as papers
 from lookup.registry import uncertainty
-from lookup.registry.entries import EFFICIENCY, Method, Model, Query
-from lookup.registry.poisson import COUNT, MAX_COUNT
+from lookup.registry.entries import EFFICIENCY, MAX_COUNT, Method, Model, Query
+from lookup.registry.poisson import COUNT
 from lookup.registry.uncertainty import MAX_GAMMA_RELATIVE, MAX_SMEARED
 
 _KEYWORDS = (uncertainty.EFFICIENCY, uncertainty.EFFICIENCY_ERROR)

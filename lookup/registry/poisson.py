@@ -7,9 +7,8 @@ from lookup.arrays import Numbers, as_double
 from lookup.keywords import Number
 from lookup.registry import references as papers
 from lookup.registry import uncertainty
-from lookup.registry.entries import EFFICIENCY, Axes, Method, Model, Query
+from lookup.registry.entries import EFFICIENCY, MAX_COUNT, Axes, Method, Model, Query
 
-MAX_COUNT = 1e7
 MAX_CONDITIONAL_COUNT = 1e4
 DEFAULT_METHOD = "feldman-cousins"
 _ALPHA_PRIME_OVER_ALPHA = 0.8
@@ -200,9 +199,7 @@ def _queries(method: Method, numbers: Numbers) -> list[Query]:
     known = Query(method.kernel, n, b, numbers.get("efficiency", 1.0), cl, tabulated=True)
     if method.max_count < MAX_COUNT:
         for argument in (COUNT, BACKGROUND):
-            meaning = f"{argument.meaning}, for method {method.name!r}"
-            limited = argument._replace(greatest=method.max_count, meaning=meaning, hint=None)
-            limited.check(numbers[argument.name])
+            method.limit(argument).check(numbers[argument.name])
     if "alpha_prime" in method.options:
         default = _ALPHA_PRIME_OVER_ALPHA * (1 - as_double(cl))
         alpha_prime = numbers.get("alpha_prime", default)

@@ -20,7 +20,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         required=model.default_method is None,
         help=", ".join(method.name for method in model.methods) + default,
     )
-    flags.add_keywords(parser, (*model.keywords, calls.SOURCE))
+    flags.add_keywords(parser, (*model.keywords, calls.SOURCE) if model.axes else model.keywords)
     parser.add_argument("--json", action="store_true", help="print every digit, as JSON")
 
 
@@ -29,7 +29,7 @@ def run(args: argparse.Namespace) -> None:
     inputs = (*model.arguments, CL)
     arguments = {number.name: number.default for number in inputs} | flags.given(args, inputs)
     options = flags.given(args, model.keywords)
-    call = calls.Call(model.name, args.method, args.source or "auto")
+    call = calls.Call(model.name, args.method, getattr(args, "source", None) or "auto")
     found = calls.interval(call, arguments, options)
     if math.isnan(found.upper):
         raise ValueError("an argument is NaN, so there is no interval")

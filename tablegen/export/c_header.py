@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lookup import standard
-from lookup._evaluator import LEVEL_TOLERANCE
+from lookup.levels import LEVEL_TOLERANCE
 from lookup.pieces import Layout, Pieces, lay_out
 from lookup.registry import entries
 from tablegen import describe, markup

@@ -6,10 +6,9 @@ from typing import Any
 import numpy as np
 
 from lookup import Table, registry
-from lookup._evaluator import LEVEL_TOLERANCE
 from lookup.arrays import Floats
 from lookup.keywords import Number, show
-from lookup.levels import CL, DEFAULT_CL
+from lookup.levels import CL, DEFAULT_CL, LEVEL_TOLERANCE
 from lookup.registry.entries import RATIO, SIGMA, Axes, Method, Model
 from tablegen import describe
 from tablegen.export import ranges

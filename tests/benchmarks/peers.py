@@ -4,6 +4,7 @@ import importlib.util
 import shutil
 import subprocess
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 from timing import best
@@ -61,9 +62,12 @@ def astropy_bayes(n, b):
         return None
     from astropy.stats import poisson_conf_interval
 
-    def call():
-        poisson_conf_interval(
-            n[:100], "kraft-burrows-nousek", background=b[:100], confidence_level=0.9
-        )
+    def call(n, b):
+        poisson_conf_interval(n, "kraft-burrows-nousek", background=b, confidence_level=0.9)
 
-    return best(call, 100)
+    answered = []
+    for index in range(100):
+        with suppress(ValueError):  # it fails on some valid input
+            call(n[index : index + 1], b[index : index + 1])
+            answered.append(index)
+    return best(lambda: call(n[answered], b[answered]), len(answered))

@@ -48,7 +48,7 @@ def apply(function: Elementwise, arguments: dict[str, Values], outputs: int) -> 
                 name,
             )
     inner = function if outer == "masked" else partial(apply, function, outputs=outputs)
-    layer = import_module(f"lookup.containers_{outer}")
+    layer = import_module(f"lookup.containers.{outer}_layer")
     return tuple(layer.apply(inner, arguments, held, outputs))
 
 
