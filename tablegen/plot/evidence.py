@@ -19,6 +19,7 @@ from tablegen.plot.subject import MU_MAX, Methods, Subject, extent, subject
 from tablegen.plot.tracing import trace
 
 _DEPTH = 6.0  # how far below its peak a log likelihood is followed
+_MAX_PEAK = 1e13  # of a log likelihood, beyond which rounding hides its shape
 _SMOOTH_COUNTS = 200  # beyond these, a region's edge needs fewer of its now costly points
 
 Curve = Callable[[Floats], Floats]
@@ -93,6 +94,8 @@ def _support(curve: Curve) -> Floats:
         values = np.nan_to_num(curve(mu), nan=-np.inf, neginf=-np.inf)
         first, last = np.flatnonzero(values >= values.max() - _DEPTH)[[0, -1]]
         mu = np.linspace(mu[max(first - 1, 0)], mu[min(last + 1, len(mu) - 1)], 2001)
+    if not values.max() < _MAX_PEAK:
+        raise InputError("the likelihood is too narrow, for its distance from zero, to draw")
     return mu
 
 
@@ -114,6 +117,8 @@ def posterior(
     own = {"prior": prior, "calibration": calibration}
     values |= {name: value for name, value in own.items() if value is not None} | shown.options
     law = shown.module.posterior(**values)
+    if np.isnan(law.cdf(1.0)):
+        raise InputError("an argument is NaN, so there is no posterior")
     intervals = {label: law.interval(shown.cl, name) for label, name in shown.methods.items()}
     low, high = _range([law.ppf([0.001, 0.995])], intervals, mu_max)
     mu, (density,) = trace(law.pdf, low, high)
@@ -178,7 +183,7 @@ def region(
     if inside.any():
         ax.contourf(mu, beta, excess, [0, excess.max()], colors=[look.colour], alpha=0.13)
         ax.contour(mu, beta, excess, [0], colors=[look.colour], linestyles=[look.line["linestyle"]])
-    if "best fit" not in ax.get_legend_handles_labels()[1]:
+    if found.best_fit.mu <= mu[-1] and "best fit" not in ax.get_legend_handles_labels()[1]:
         ax.plot(*found.best_fit, "o", color="black", label="best fit", clip_on=False)
     if mu_max is not None:
         ax.set_xlim(0, mu_max)

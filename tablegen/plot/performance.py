@@ -12,8 +12,10 @@ from lookup.levels import DEFAULT_CL
 from tablegen.plot import scales, style
 from tablegen.plot.intervals import B_MAX, MODELS
 from tablegen.plot.subject import MU_MAX, Methods, Subject, extent, subject
-from tablegen.plot.tracing import trace
+from tablegen.plot.tracing import FIRST_POINTS, trace
 
+_B_MAX = B_MAX._replace(greatest=1e4)
+_B_WITH_VISIBLE_JUMPS = 200  # on a longer axis the bands' jumps are too many to tell apart
 _BANDS = {"two_sigma": ("±2σ", "0.87"), "one_sigma": ("±1σ", "0.70")}
 
 
@@ -71,7 +73,7 @@ def sensitivity(
     shown.refuse_given(shown.observable.name)
     shown.refuse_rules()
     if shown.observable.whole and ("b" not in shown.given or b_max is not None):
-        return _against_background(ax, shown, extent(B_MAX, b_max, 15.0))
+        return _against_background(ax, shown, extent(_B_MAX, b_max, 15.0))
     if b_max is not None:
         raise ValueError(f"b_max does not apply to the {shown.model.name} model")
     return _bars(ax, shown)
@@ -83,8 +85,14 @@ def _against_background(ax: Axes | None, shown: Subject, last: float) -> Axes:
         spread = [found.median, *found.two_sigma, *found.one_sigma]
         return [found.mean, *spread] if len(shown.methods) == 1 else [found.mean]
 
-    first = scales.least_background(shown, last)
-    curves = {label: trace(partial(at, m), first, last) for label, m in shown.methods.items()}
+    def curve(method: str | Rule) -> tuple[Floats, Floats]:
+        first = scales.least_background(shown, last)
+        if last <= _B_WITH_VISIBLE_JUMPS:
+            return trace(partial(at, method), first, last)
+        b = np.linspace(np.sqrt(first), np.sqrt(last), FIRST_POINTS) ** 2
+        return b, np.array(at(method, b))
+
+    curves = {label: curve(method) for label, method in shown.methods.items()}
     ax = style.axes_or_new(ax)
     for label, (b, (mean, *spread)) in curves.items():
         style.draw_series(ax, f"{label}, mean" if spread else label, b, mean)

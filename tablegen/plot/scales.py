@@ -45,7 +45,7 @@ def counts(subject: Subject, mu_max: float, sigmas: float) -> Floats:
 def count_range(first: float, last: float) -> Floats:
     if last - first > _MAX_COUNTS:
         raise InputError(f"the figure would span over {_MAX_COUNTS} counts; narrow its range")
-    return np.arange(first, last + 1.0)
+    return np.arange(first, min(last, MAX_COUNT) + 1.0)
 
 
 def least_background(subject: Subject, greatest: float) -> float:

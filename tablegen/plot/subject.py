@@ -69,7 +69,7 @@ class Subject(NamedTuple):
 
     def refuse_given(self, *names: str) -> None:
         for name in self.given.keys() & names:
-            raise InputError(f"this figure does not depend on {name}; leave it out", name)
+            raise InputError(f"this figure cannot use {name}; leave it out", name)
 
     def title(self, heading: str, shown: dict[str, Any], *, level: bool = True) -> str:
         parts = [f"{percent(self.cl)} CL" if level else "", assignments(shown | self.options)]

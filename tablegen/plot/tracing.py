@@ -7,9 +7,9 @@ import numpy as np
 
 from lookup.arrays import Floats
 
-RESOLUTION = 1e-6  # of the horizontal range: the width left to a jump
+_RESOLUTION = 1e-6  # of the horizontal range: the width left to a jump
 _TOLERANCE = 3e-4  # of the vertical range: how far a curve may stray from its chords
-_FIRST_POINTS = 401
+FIRST_POINTS = 401
 _MAX_POINTS = 200_000
 
 
@@ -21,9 +21,11 @@ def trace(
     Jumps are found by bisection. Listing them in `jumps` also reveals those that lie close
     together and cancel.
     """
-    least_width = RESOLUTION * (high - low)
+    if not high - low < np.inf:
+        raise ValueError("the figure's range overflows; use larger units")
+    least_width = _RESOLUTION * (high - low)
     beside = np.add.outer(jumps, [-least_width / 2, least_width / 2]).ravel()
-    x = np.union1d(np.linspace(low, high, _FIRST_POINTS), beside[(low < beside) & (beside < high)])
+    x = np.union1d(np.linspace(low, high, FIRST_POINTS), beside[(low < beside) & (beside < high)])
     y = np.atleast_2d(curves(x))
     finite = y[np.isfinite(y)]
     tolerance = _TOLERANCE * max(np.ptp(finite), 0.05 * abs(finite).max()) if finite.size else 0.0
