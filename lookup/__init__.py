@@ -6,15 +6,24 @@
 """
 
 import pkgutil
+from importlib import import_module
 
 # Run from the root of a clone, this source hides the installed package and its compiled modules.
 __path__ = pkgutil.extend_path(__path__, __name__)
 
 from lookup.levels import cl_from_sigma
-from lookup.registry import methods
+from lookup.registry import MODEL_NAMES, methods
 from lookup.result import Interval
+from lookup.standard import table_path
 from lookup.table import Table, load
 from lookup.table_format import TableError
 
 __version__ = "0.1.0"
-__all__ = ["Interval", "Table", "TableError", "cl_from_sigma", "load", "methods"]
+__all__ = ["Interval", "Table", "TableError", "cl_from_sigma", "load", "methods", "table_path"]
+
+
+def __getattr__(name: str) -> object:
+    """After `import lookup`, a model's module loads when it is first named."""
+    if name not in MODEL_NAMES:
+        raise AttributeError(f"module 'lookup' has no attribute {name!r}")
+    return import_module(f"lookup.{name}")

@@ -38,8 +38,9 @@ def refuse(bad: Any, argument: str, message: str, **operands: Operand) -> None:
     bad, *arrays = np.broadcast_arrays(bad, *operands.values())
     index = unravel(int(np.argmax(bad)), bad.shape)
     shown = {name: show(array[index]) for name, array in zip(operands, arrays, strict=True)}
-    raise InputError(message.format(**shown) + (place(index) and f" (first{place(index)})"),
-                     argument, index)
+    raise InputError(
+        message.format(**shown) + (place(index) and f" (first{place(index)})"), argument, index
+    )
 
 
 class Number(NamedTuple):

@@ -135,5 +135,3 @@ def labelled_limits(query: Query, scaling: int) -> tuple[Floats, Floats, NDArray
     if query.finish:
         lower, upper = query.finish(lower, upper)
     return lower, upper, branch
-
-

@@ -3,6 +3,7 @@
 from functools import cache
 from pathlib import Path
 
+from lookup import registry
 from lookup.polynomials import Polynomials
 from lookup.registry.entries import Method
 from lookup.table_file import TableFile
@@ -18,8 +19,17 @@ def file_name(model_name: str, method_name: str) -> str:
     return f"{model_name}-{method_name}.h5"
 
 
-def path(model_name: str, method: Method) -> Path:
-    return data_directory("tables") / file_name(model_name, method.same_table_as or method.name)
+def _path(model_name: str, table_name: str) -> Path:
+    return data_directory("tables") / file_name(model_name, table_name)
+
+
+def table_path(model: str, method: str | None = None) -> Path:
+    """The file of a method's standard table, or of the model's default method."""
+    entry = registry.model(model)
+    if entry.axes is None:
+        raise ValueError(f"the {model} model has no tables: its kernels answer directly")
+    found = entry.method(method or entry.default_method)
+    return _path(model, found.same_table_as or found.name)
 
 
 def polynomials(model_name: str, method: Method) -> Polynomials | None:
@@ -27,13 +37,12 @@ def polynomials(model_name: str, method: Method) -> Polynomials | None:
 
 
 @cache
-def _open(model_name: str, method_name: str) -> Polynomials | None:
-    found = data_directory("tables") / file_name(model_name, method_name)
-    if not found.exists():
+def _open(model_name: str, table_name: str) -> Polynomials | None:
+    """None without a file, as for a new method whose table has yet to be built."""
+    if not _path(model_name, table_name).exists():
         return None
-    file = TableFile(found)
-    if (file.metadata.model, file.metadata.method, file.metadata.options) != (
-        model_name, method_name, {},
-    ):  # fmt: skip
-        raise file.error(f"it is not the standard {model_name} {method_name} table")
+    file = TableFile(_path(model_name, table_name))
+    metadata = file.metadata
+    if (metadata.model, metadata.method, metadata.options) != (model_name, table_name, {}):
+        raise file.error(f"it is not the standard {model_name} {table_name} table")
     return Polynomials(file)

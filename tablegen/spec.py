@@ -91,7 +91,7 @@ def standard_set() -> list[Spec]:
 
 
 def standard_paths() -> list[Path]:
-    return [standard.data_directory("tables") / spec.file_name for spec in standard_set()]
+    return [standard.table_path(spec.model, spec.method) for spec in standard_set()]
 
 
 def specify(

@@ -119,7 +119,7 @@ def _belt(study: Study) -> tuple[Floats, Floats]:
     order = np.argsort(study.column("mu"))
     mu = study.column("mu")[order]
     nodes = _nodes(study, mu)
-    far = _FAR_NODES[_FAR_NODES > max(-nodes[0], nodes[-1])]
+    far = _FAR_NODES[max(-nodes[0], nodes[-1]) < _FAR_NODES]
     # Where a limit is nearly flat, a table's small error in it would be a large one in x.
     lower, upper = _crossings(study.exact(), np.concatenate([-far[::-1], nodes, far[:2]]), mu)
     return _unsorted(upper.first(), order), _unsorted(lower.last(), order)

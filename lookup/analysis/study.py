@@ -96,7 +96,7 @@ def _bound(rule: Rule, setting: float, cl: float) -> Callable[[float], Any]:
             signature.bind(0, *args, **keywords)
         except TypeError:
             continue
-        return lambda observed: rule(observed, *args, **keywords)  # noqa: B023
+        return lambda observed: rule(observed, *args, **keywords)
     raise TypeError(f"a rule takes (observation, b or sigma, cl) or fewer, not {signature}")
 
 

@@ -3,7 +3,7 @@
 import argparse
 
 import lookup
-from lookup import registry, standard
+from lookup import registry
 from tablegen.spec import RANGE_KEYWORDS
 
 
@@ -18,4 +18,4 @@ def load(args: argparse.Namespace) -> lookup.Table:
     if model.axes is None:
         raise ValueError(f"the {model.name} model has no tables: its kernels answer directly")
     method = model.method(args.method or model.default_method)
-    return lookup.load(standard.path(model.name, method))
+    return lookup.load(lookup.table_path(model.name, method.name))

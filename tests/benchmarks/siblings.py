@@ -116,7 +116,7 @@ def large_counts():
 
 def scalars():
     n, b = small(1000)
-    table = lookup.load(lookup.standard.path("poisson", lookup.methods("poisson")[0]))
+    table = lookup.load(lookup.table_path("poisson"))
     calls = {
         "one scalar look-up": poisson.interval,
         "scalar, Table.interval": table.interval,

@@ -70,7 +70,9 @@ def test_any_scalar_count_gives_floats(n):
 
 @pytest.mark.parametrize("source", ["auto", "table", "exact"])
 def test_nan_gives_nan(source):
-    found = poisson.interval([np.nan, 1, 1, 1], [1, np.nan, 1, 1], cl=[0.9, 0.9, np.nan, 0.9], source=source)
+    found = poisson.interval(
+        [np.nan, 1, 1, 1], [1, np.nan, 1, 1], cl=[0.9, 0.9, np.nan, 0.9], source=source
+    )
     assert np.isnan(found).tolist() == [[True, True, True, False]] * 2
     for keywords in ({"n": np.nan}, {"n": 1, "cl": np.nan}, {"n": 1, "efficiency": np.nan}):
         assert np.isnan(poisson.interval(**keywords, source=source)).all()
@@ -177,7 +179,9 @@ def test_a_look_up_imports_no_heavy_package(tmp_path):
         "student.interval(1.0, 1.0, 3);"
         "print(sorted({'scipy', 'tablegen', 'pandas', 'matplotlib', 'tables'} & set(sys.modules)))"
     )
-    done = subprocess.run([sys.executable, "-c", code], cwd=tmp_path, capture_output=True, text=True)
+    done = subprocess.run(
+        [sys.executable, "-c", code], cwd=tmp_path, capture_output=True, text=True
+    )
     assert (done.stdout, done.stderr) == ("[]\n", "")
 
 
@@ -189,7 +193,8 @@ def test_levels_from_sigmas():
 
 
 def test_public_names():
-    assert lookup.__all__ == ["Interval", "Table", "TableError", "cl_from_sigma", "load", "methods"]
+    functions = ["cl_from_sigma", "load", "methods", "table_path"]
+    assert lookup.__all__ == ["Interval", "Table", "TableError", *functions]
     shared = {"interval", "belt", "coverage", "min_coverage", "sensitivity", "goodness_of_fit"}
     for module, own in ((poisson, {"posterior", "bias"}), (gaussian, {"risk", "risk_interval"})):
         for name in shared | own | {"log_likelihood", "combine"}:

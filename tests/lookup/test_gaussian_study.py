@@ -107,7 +107,13 @@ def test_sensitivity(method):
     mean = integrate.quad(lambda x: upper(x) * np.exp(-x * x / 2), -9, 9, points=kinks)[0]
     found = gaussian.sensitivity(3.0, method=method.name)
     assert found.mean == pytest.approx(3 * mean / np.sqrt(2 * np.pi), abs=3e-6)
-    bands = (found.two_sigma.low, found.one_sigma.low, found.median, found.one_sigma.high, found.two_sigma.high)
+    bands = (
+        found.two_sigma.low,
+        found.one_sigma.low,
+        found.median,
+        found.one_sigma.high,
+        found.two_sigma.high,
+    )
     assert bands == pytest.approx(3 * upper(np.arange(-2.0, 3)), abs=3e-6)
 
 

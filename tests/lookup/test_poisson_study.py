@@ -45,7 +45,10 @@ def test_belt_far_outside_the_tables():
 
 
 def test_coverage_with_errors_and_wrong_true_values():
-    mu, settings = np.linspace(0, 20, 41), {"b_error": 0.6, "efficiency": 0.5, "efficiency_error": 0.1}
+    mu, settings = (
+        np.linspace(0, 20, 41),
+        {"b_error": 0.6, "efficiency": 0.5, "efficiency_error": 0.1},
+    )
     found = poisson.coverage(mu, 3, true_b=3.6, true_efficiency=0.4, **settings)
     expected = reference.coverage(partial(poisson.interval, b=3, **settings), mu, 0.4 * mu + 3.6)
     np.testing.assert_allclose(found, expected, atol=1e-12)
@@ -76,7 +79,11 @@ def test_coverage_of_any_rule(rule):
 
 def test_a_rule_takes_what_it_asks_for():
     expected = poisson.coverage(2, 3)
-    for rule in (lambda n: poisson.interval(n, 3), lambda n, b: poisson.interval(n, b), poisson.interval):
+    for rule in (
+        lambda n: poisson.interval(n, 3),
+        lambda n, b: poisson.interval(n, b),
+        poisson.interval,
+    ):
         assert poisson.coverage(2, 3, method=rule) == pytest.approx(expected)
     with pytest.raises(ValueError, match=r"must return \(lower, upper\)"):
         poisson.coverage(2, 3, method=lambda n: 1.0)
@@ -114,7 +121,11 @@ def test_known_minima(method, b, minima):
     ("method", "errors", "expected"),
     [
         ("feldman-cousins", (0, 0), (4.421045, 1.078274, 1.877102, 4.424984, 6.987094, 9.530874)),
-        ("feldman-cousins", (1, 0.2), (4.903032, 1.167814, 2.156484, 4.793933, 7.704961, 12.054066)),
+        (
+            "feldman-cousins",
+            (1, 0.2),
+            (4.903032, 1.167814, 2.156484, 4.793933, 7.704961, 12.054066),
+        ),
         ("cls", (0, 0), (4.550870, 2.302585, 2.838921, 4.362388, 6.437135, 8.795844)),
         ("cls", (1, 0.2), (5.085393, 2.411955, 3.092980, 4.873790, 7.132853, 10.996456)),
         ("rolke", (1, 0.2), (4.590210, 1.391497, 2.027040, 4.285797, 7.359925, 11.869552)),

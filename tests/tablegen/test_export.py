@@ -31,7 +31,7 @@ def needs(*programs):
 
 
 def load(model="poisson", method="feldman-cousins"):
-    return lookup.load(standard.path(model, registry.model(model).method(method)))
+    return lookup.load(lookup.table_path(model, method))
 
 
 def text(table, format, **choices):
