@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from lookup._evaluator import SMALL_LIMIT
+from lookup.calls import SMALL_LIMIT
 from lookup.keywords import Number
 from lookup.pieces import ORDER, QUANTUM
 from lookup.registry.entries import EFFICIENCY, RATIO, SIGMA
