@@ -9,8 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lookup import Table, cl_from_sigma, load, registry, standard
-from lookup._evaluator import LEVEL_TOLERANCE
-from lookup.levels import DEFAULT_CL
+from lookup.levels import DEFAULT_CL, LEVEL_TOLERANCE
 from lookup.registry.entries import Method, Model
 from tablegen import describe
 from tablegen.cli.flags import percent
