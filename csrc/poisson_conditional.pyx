@@ -8,11 +8,11 @@ from libc.stdint cimport int64_t, uint64_t
 from scipy.special.cython_special cimport ndtri
 
 from cell_walk cimport (
-    Walk, WalkLimit, edge_is_accepted, limit_beyond_edge, new_walk, walk_down, walk_up,
+    BlockTails, Walk, WalkLimit, edge_is_accepted, limit_beyond_edge, new_walk, walk_down, walk_up,
 )
-from conditioned_law cimport conditioned_upper
+from conditioned_law cimport UpperLimit, conditioned_upper
 from kernel cimport Limits, Query, export, join_labels, larger, nonempty
-from poisson_law cimport at_least, half_deviance
+from poisson_law cimport at_least, half_deviance, pmf
 from poisson_ranking cimport tie
 from roots cimport last_true
 
@@ -41,7 +41,7 @@ cdef double unconditioned_tie(double k, void* context) noexcept nogil:
     return given.b if k < 0 else tie(k, larger(k, given.b), given.n, given.n)
 
 
-cdef WalkLimit upper_limit(Setting given, double n) noexcept nogil:
+cdef UpperLimit upper_limit(Setting given, double n) noexcept nogil:
     """The conditional upper limit on the signal, for the count n."""
     # Otherwise, by Chernoff's bound, the condition removes under 1e-13 of alpha.
     if given.b > n + 1 or half_deviance(n + 1, given.b) < 33 + given.z**2 / 2:
@@ -49,8 +49,24 @@ cdef WalkLimit upper_limit(Setting given, double n) noexcept nogil:
     given.n = n
     cdef Walk walk = new_walk(n, given.alpha, unconditioned_tie, &given)
     cdef WalkLimit limit = walk_up(&walk, (sqrt(n + 0.25) + given.z) ** 2 - given.z**2 / 3)
-    limit.mean -= given.b
-    return limit
+    return UpperLimit(limit.mean - given.b, -2 - limit.branch, 0)
+
+
+cdef inline double tie_drift(const Setting* given, double k, double mean) noexcept nogil:
+    return 1.0 if k < 0 else mean * (1 - k / given.b) / (given.n - k) if k < given.b else 0.0
+
+
+cdef inline int64_t lower_trends(
+    const Walk* walk, double accepted_drift, double rejected_drift, double alpha_slope
+) noexcept nogil:
+    """Which of the probabilities that decide a downward walk gain on its alpha as b grows."""
+    cdef BlockTails accepted = walk.accepted.tails, rejected = walk.rejected.tails
+    cdef double beyond = accepted.before * walk.count / walk.accepted.mean
+    return (
+        4 * ((accepted.end - accepted.before) * accepted_drift > alpha_slope)
+        + 2 * ((accepted.end - beyond) * accepted_drift > alpha_slope)
+        + ((rejected.end - rejected.before) * rejected_drift > alpha_slope)
+    )
 
 
 cdef inline double count_near_lower_limit(const Setting* given) noexcept nogil:
@@ -59,7 +75,8 @@ cdef inline double count_near_lower_limit(const Setting* given) noexcept nogil:
 
 cdef Limits conditional(const Query* query) noexcept nogil:
     cdef Setting given = setting_of(query)
-    cdef WalkLimit lower = WalkLimit(given.b, -1), upper = upper_limit(given, given.n)
+    cdef UpperLimit upper = upper_limit(given, given.n)
+    cdef WalkLimit lower = WalkLimit(given.b, -1)
     cdef Walk walk
     if given.n > given.b:
         # The rivals need cl * P(B <= n) of the ordinary law.
@@ -68,8 +85,14 @@ cdef Limits conditional(const Query* query) noexcept nogil:
             &given,
         )
         lower = walk_down(&walk, count_near_lower_limit(&given))
+        if lower.branch >= 0:
+            lower.branch = 8 * lower.branch + lower_trends(
+                &walk, tie_drift(&given, walk.count, walk.accepted.mean),
+                tie_drift(&given, walk.count - 1, walk.rejected.mean),
+                query.cl * pmf(given.n, given.b),
+            )
     return nonempty(
-        lower.mean - given.b, upper.mean,
+        lower.mean - given.b, upper.mu,
         join_labels(join_labels(given.n > given.b, lower.branch), upper.branch),
     )
 
@@ -77,24 +100,23 @@ cdef Limits conditional(const Query* query) noexcept nogil:
 ctypedef struct Belt:  # the ordinary law, walked along the conditional upper limits
     Setting given
     Walk walk
-    int64_t latest_branch
-    int64_t accepted_branch
-    int64_t rejected_branch
+    UpperLimit latest
+    UpperLimit accepted
+    UpperLimit rejected
 
 
 cdef double upper_edge(double k, void* context) noexcept nogil:
     cdef Belt* belt = <Belt*>context
-    cdef WalkLimit limit = WalkLimit(0, -1) if k < 0 else upper_limit(belt.given, k)
-    belt.latest_branch = limit.branch
-    return limit.mean + belt.given.b
+    belt.latest = UpperLimit(0, -1, 1) if k < 0 else upper_limit(belt.given, k)
+    return belt.latest.mu + belt.given.b
 
 
 cdef bint upper_edge_is_accepted(double k, void* context) noexcept nogil:
     cdef Belt* belt = <Belt*>context
     if edge_is_accepted(k, &belt.walk):
-        belt.accepted_branch = belt.latest_branch
+        belt.accepted = belt.latest
         return True
-    belt.rejected_branch = belt.latest_branch
+    belt.rejected = belt.latest
     return False
 
 
@@ -115,19 +137,22 @@ cdef Limits conditional_modified(const Query* query) noexcept nogil:
     cdef Belt belt
     belt.given = setting_of(query)
     cdef double n = query.row, b = query.variable, alpha = belt.given.alpha
-    cdef WalkLimit upper = upper_limit(belt.given, n)
+    cdef UpperLimit upper = upper_limit(belt.given, n)
     belt.walk = new_walk(n, alpha * (1 - TIE if b > 0 else 1 + TIE), upper_edge, &belt)
     if n <= b or upper_edge_is_accepted(-1, &belt):
-        return nonempty(0, upper.mean, upper.branch)
+        return nonempty(0, upper.mu, upper.branch)
     belt.walk.count = least_accepted_count(&belt)
     # The margin decides ties at the edges only: a root between them is for alpha itself.
     belt.walk.accepted.tails.excess += belt.walk.alpha - alpha
     belt.walk.alpha = alpha
     cdef WalkLimit lower = limit_beyond_edge(&belt.walk, -1)
     # Either neighbouring edge can jump there and back while lower.branch looks unchanged.
-    cdef uint64_t edges = join_labels(belt.accepted_branch, belt.rejected_branch)
+    cdef uint64_t edges = join_labels(belt.accepted.branch, belt.rejected.branch)
+    edges = join_labels(
+        edges, lower_trends(&belt.walk, belt.accepted.drift, belt.rejected.drift, 0)
+    )
     return nonempty(
-        lower.mean - b, upper.mean, join_labels(join_labels(edges, lower.branch), upper.branch)
+        lower.mean - b, upper.mu, join_labels(join_labels(edges, lower.branch), upper.branch)
     )
 
 

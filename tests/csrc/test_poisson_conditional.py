@@ -94,3 +94,17 @@ def test_labels_mark_every_jump(kernel):
     changes = branch[1:] != branch[:-1]
     assert abs(np.diff([lower, upper]))[:, ~changes].max() < 0.05
     assert 2 < len(set(branch)) == changes.sum() + 1
+
+
+@pytest.mark.parametrize(
+    ("kernel", "n", "cl", "before", "within", "after"),
+    [
+        ("conditional", 29, 0.9, 14.07, 14.2, 14.41),
+        ("conditional", 16, 0.9973, 0.99, 1.4, 1.81),
+        ("conditional_modified", 79, 0.95, 50.70, 50.78, 50.87),
+    ],
+)
+def test_labels_differ_on_the_two_sides_of_a_tooth(kernel, n, cl, before, within, after):
+    b = np.array([before, within, after])
+    query = Query(f"poisson_conditional.{kernel}", float(n), b, 1.0, cl)
+    assert len(set(solver.labelled_limits(query, UNSCALED)[2])) == 3
