@@ -11,7 +11,7 @@ from lookup.analysis.study import Rule
 from lookup.arrays import Floats
 from lookup.keywords import Number
 from lookup.levels import DEFAULT_CL
-from lookup.registry.poisson import MAX_COUNT
+from lookup.registry.entries import MAX_COUNT
 from tablegen.plot import scales, style
 from tablegen.plot.subject import MU_MAX, Methods, Subject, extent, subject
 from tablegen.plot.tracing import trace

@@ -8,8 +8,7 @@ import numpy as np
 from lookup.analysis.counts import plausible_counts
 from lookup.arrays import Floats
 from lookup.keywords import InputError
-from lookup.registry.entries import RATIO
-from lookup.registry.poisson import MAX_COUNT
+from lookup.registry.entries import MAX_COUNT, RATIO
 from tablegen.plot.subject import MU_MAX, Subject, extent
 
 _MAX_COUNTS = 200_000
