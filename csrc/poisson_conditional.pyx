@@ -3,6 +3,7 @@
 # [1] B. P. Roe and M. B. Woodroofe, Phys. Rev. D 60 (1999) 053009.
 # [2] M. Mandelkern and J. Schultz, J. High Energy Phys. 11 (2000) 036.
 
+from libc.float cimport DBL_MIN
 from libc.math cimport sqrt
 from libc.stdint cimport int64_t, uint64_t
 from scipy.special.cython_special cimport ndtri
@@ -91,9 +92,10 @@ cdef Limits conditional(const Query* query) noexcept nogil:
                 tie_drift(&given, walk.count - 1, walk.rejected.mean),
                 query.cl * pmf(given.n, given.b),
             )
+    # A rejected zero stays outside, even where b is so near n that the limit is lost in rounding.
+    cdef double least = 0.0 if lower.branch < 0 else larger(DBL_MIN, lower.mean - given.b)
     return nonempty(
-        lower.mean - given.b, upper.mu,
-        join_labels(join_labels(given.n > given.b, lower.branch), upper.branch),
+        least, upper.mu, join_labels(join_labels(given.n > given.b, lower.branch), upper.branch)
     )
 
 

@@ -65,6 +65,10 @@ def test_no_count_gives_one_limit_whatever_the_background():
     np.testing.assert_allclose(found.upper, reference.upper(0, 0.0, 0.9), rtol=1e-12)
 
 
+def test_the_least_excess_excludes_zero_where_the_count_is_improbable():
+    assert (exact(17, 17 - np.geomspace(1e-14, 1e-5, 200), 0.6).lower > 0).all()
+
+
 def test_no_background_gives_feldman_cousins():
     n = np.arange(200)
     np.testing.assert_allclose(exact(n, 0), exact(n, 0, method="feldman-cousins-raw"), atol=1e-10)
