@@ -30,7 +30,7 @@ def chunks(
 ) -> Iterator[tuple[slice, tuple[Operand, ...]]]:
     """Yield (flat positions, operands) in C order, arrays as float64 and floats as they are."""
     places = [i for i, operand in enumerate(operands) if is_array(operand)]
-    iterator = np.nditer(
+    iterator: Any = np.nditer(  # its type stubs take iterrange to be read-only
         [operands[i] for i in places],
         flags=["external_loop", "buffered", "ranged", "zerosize_ok", "delay_bufalloc"],
         op_flags=[["readonly", "aligned"]] * len(places),

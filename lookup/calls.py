@@ -164,8 +164,8 @@ class _Job(NamedTuple):
         return query.finish(*found) if query.finish else found
 
     def _one(self, query: Query, tabled: Query, levels: list[Rows], small: float) -> Limits:
-        scaling = self.method.scaling
-        if levels and (found := levels[0].one(scaling, *tabled.operands[:3], small)):
+        scaling, (row, variable, unit) = self.method.scaling, tabled.operands[:3]
+        if levels and (found := levels[0].one(scaling, row, variable, unit, small)):
             return found
         self._check_deferred()
         if self.call.source == "table":

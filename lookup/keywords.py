@@ -131,7 +131,7 @@ class Pair(NamedTuple):
 
     def split(self, value: Values) -> dict[str, Values]:
         first, second = (part.name for part in self.parts)
-        if isinstance(value, str) or not np.iterable(value) or len(value) != 2:
+        if isinstance(value, str) or not np.iterable(value) or len(list(value)) != 2:
             raise InputError(
                 f"{self.name} must be a pair ({first}, {second}); got {value!r}", self.name
             )

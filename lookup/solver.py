@@ -1,4 +1,4 @@
-"""Answers a checked query: from a table's levels where they reach, and from the kernel elsewhere."""
+"""Answers a checked query: from a table where it reaches, and from the kernel elsewhere."""
 
 import math
 from collections.abc import Sequence

@@ -95,7 +95,9 @@ class TableFile:
             name: _attribute(file, name, _ATTRIBUTE_KINDS.get(kind, "S"))
             for name, kind in Metadata.__annotations__.items()
         }
-        values = {k: v.decode() if isinstance(v, bytes) else v.item() for k, v in stored.items()}
+        values: dict[str, Any] = {
+            k: v.decode() if isinstance(v, bytes) else v.item() for k, v in stored.items()
+        }
         return Metadata(**values | {"options": json.loads(values["options"])}), stored
 
     def _check_hash(self, name: str, part: Part) -> None:

@@ -39,7 +39,8 @@ def fit_rows(spec: Spec, cl: float, rows: tuple[int, ...]) -> Fitted:
     sample = Sampler(spec, cl)
     scan = _Scan(sample, np.array(rows, dtype=float))
     pending = knots.split_at_knots(sample, scan.whole_rows(), scan.points, scan.samples)
-    done, coefficients = [], []
+    done: list[Segments] = []
+    coefficients: list[NDArray[np.int64]] = []
     while len(pending.row):
         if len(pending.row) + sum(map(len, coefficients)) > MAX_PIECES:
             raise FitError(f"{spec.file_name} needs more than {MAX_PIECES} pieces at cl={cl}")
@@ -107,8 +108,9 @@ def _fit_or_split(
     indivisible = (middle <= start) | (middle >= last) | (width < 1e-30)
 
     stored = _interpolate(at.limits, as_constant=indivisible)
-    errors = abs(np.einsum("pk,slk->spl", _BASIS, stored * QUANTUM) - at.limits).max(axis=(1, 2))
-    fits = np.maximum(errors, scan.errors(segments, stored * QUANTUM)) <= _FIT_TOLERANCE
+    rounded = QUANTUM * stored.astype(np.float64)
+    errors = abs(np.einsum("pk,slk->spl", _BASIS, rounded) - at.limits).max(axis=(1, 2))
+    fits = np.maximum(errors, scan.errors(segments, rounded)) <= _FIT_TOLERANCE
     # Rounding makes labels flicker right beside a knot, where only the values matter.
     smooth = (at.labels == at.labels[:, :1]).all(axis=1) | (fits & (width <= knots.KINK_WIDTH))
     accepted = (fits & smooth) | indivisible
@@ -129,7 +131,7 @@ def _interpolate(limits: Floats, as_constant: NDArray[np.bool_]) -> NDArray[np.i
     exact[as_constant, :, 0] = limits[as_constant, 0]
     if not np.all(abs(exact) < MAX_COEFFICIENT * QUANTUM):
         raise FitError(f"limits as large as {limits.max():.3g} cannot be tabulated")
-    stored = np.rint(exact / QUANTUM).astype(np.int64)
+    stored: NDArray[np.int64] = np.rint(exact / QUANTUM).astype(np.int64)
     # All zeros mean a limit that is exactly zero, so one that is merely small keeps a quantum.
     positive = np.where(as_constant[:, None], limits[:, 0] > 0, limits.any(axis=1))
     stored[..., 0] += positive & ~stored.any(axis=2)

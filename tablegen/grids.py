@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from lookup import calls
 from lookup.analysis import belts
+from lookup.analysis.results import Belt
 from lookup.arrays import Floats
 from lookup.polynomials import Polynomials
 from lookup.table_format import GRID_QUANTUM
@@ -51,7 +52,7 @@ def plain_grid(spec: Spec) -> Labelled:
     return Labelled(axes, {"lower": in_quanta(lower), "upper": in_quanta(upper)})
 
 
-def belt_line(spec: Spec, table: Polynomials, cl: float, mu: Floats, b: float) -> belts.Belt:
+def belt_line(spec: Spec, table: Polynomials, cl: float, mu: Floats, b: float) -> Belt:
     """The inverse of the intervals that `table` reports. A Gaussian belt ignores b."""
     call = spec.call._replace(source="auto", table=table)
     setting = {"b": b} if spec.model == "poisson" else {"sigma": 1.0}
@@ -67,7 +68,7 @@ def dense_belt(spec: Spec, table: Polynomials) -> Labelled | None:
     # Counts are stored as floats too, since a one-sided belt has no greatest count.
     ends = np.empty((2, len(spec.levels), len(backgrounds), len(mu)), "f4" if counts else "f8")
     for i, j in np.ndindex(ends.shape[1:3]):
-        ends[:, i, j] = belt_line(spec, table, spec.levels[i], mu, backgrounds[j])
+        ends[:, i, j] = belt_line(spec, table, spec.levels[i], mu, float(backgrounds[j]))
     axes = {"cl": np.array(spec.levels)} | ({"b": backgrounds} if counts else {}) | {"mu": mu}
     low, high = ends if counts else ends[:, :, 0]
     return Labelled(axes, {"low": low, "high": high})

@@ -41,32 +41,39 @@ def limits_at(study: Study, counts: Floats) -> tuple[Floats, Floats]:
 def _mean(study: Study, mu: Operand, prefix: str = "") -> Operand:
     """The expected count: as the method believes it, or with the prefix "true_" as it is."""
     numbers = study.numbers
-    efficiency = numbers.get(f"{prefix}efficiency", numbers.get("efficiency", 1.0))
+    efficiency: Operand = numbers.get(f"{prefix}efficiency", numbers.get("efficiency", 1.0))
     too_large = mu > MAX_COUNT / np.maximum(efficiency, 1e-300)
     refuse(too_large, "mu", "efficiency * mu must be at most 1e7; got mu={mu}", mu=mu)
     return efficiency * mu + numbers.get(f"{prefix}b", numbers["b"])
 
 
 def belt(study: Study) -> tuple[Floats, Floats]:
-    mu = study.column("mu")
-    mean = _mean(study, mu)
+    mean = _mean(study, study.column("mu"))
     sigmas = np.sqrt(-2 * np.log(1 - study.numbers["cl"])) + 0.5
-    one_sided = study.call.method.one_sided
-    if study.is_uniform:  # one pass over a window of counts serves every mu
-        first, last = plausible_counts(mean.min(), mean.max(), sigmas)
-        first = 0 if first < 64 else first
-        if last - first <= 128 + 4 * len(mu):
-            lower, upper = limits_at(study, np.arange(first, last + 1))
-            low, high = np.searchsorted(upper, mu), np.searchsorted(lower, mu, "right") - 1
-            if (first == 0 or low.min() > 0) and (
-                low.max() < len(upper) if one_sided else high.max() < len(lower) - 1
-            ):
-                return first + low, first + high + (math.inf if one_sided else 0.0)
+    if study.is_uniform and (
+        found := _belt_in_window(study, *plausible_counts(mean.min(), mean.max(), sigmas))
+    ):
+        return found
     first, last = plausible_counts(mean, mean, sigmas)
     low = _first_count_past(study, 1, first, last)
-    if one_sided:
-        return low, np.full(len(mu), math.inf)
+    if study.call.method.one_sided:
+        return low, np.full(len(low), math.inf)
     return low, _first_count_past(study, 0, first, last) - 1
+
+
+def _belt_in_window(study: Study, first: float, last: float) -> tuple[Floats, Floats] | None:
+    """One pass over these counts serves every mu, unless they are too many or do not reach."""
+    mu, first = study.column("mu"), 0.0 if first < 64 else first
+    if last - first > 128 + 4 * len(mu):
+        return None
+    lower, upper = limits_at(study, np.arange(first, last + 1))
+    low = first + np.searchsorted(upper, mu).astype(float)
+    high = first - 1 + np.searchsorted(lower, mu, "right").astype(float)
+    if first > 0 and low.min() == first:
+        return None
+    if study.call.method.one_sided:
+        return (low, np.full(len(mu), math.inf)) if low.max() <= last else None
+    return (low, high) if high.max() < last else None
 
 
 def _first_count_past(study: Study, limit: int, first: Floats, last: Floats) -> Floats:
@@ -140,7 +147,7 @@ def _least_coverage(study: Study) -> tuple[float, float]:
     last = high[1] if high[1] < math.inf else low[1]
     lower, upper = limits_at(study, _window(min(first, last), last + 1))
     ends = np.concatenate([[0.0, mu_max], lower[lower > 0], upper])
-    outwards = np.concatenate([[0.0, 0.0], -np.ones(np.sum(lower > 0)), np.ones(len(upper))])
+    outwards = np.concatenate([[0.0, 0.0], -np.sign(lower[lower > 0]), np.ones(len(upper))])
     inside = (ends < mu_max) | ((ends == mu_max) & (outwards <= 0))
     ends, outwards = ends[inside], outwards[inside] / study.numbers.get("efficiency", 1.0)
 

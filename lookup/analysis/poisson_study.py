@@ -9,7 +9,7 @@ from lookup._count_law import at_most
 from lookup.analysis import belts, count_sensitivity, counts
 from lookup.analysis.results import Belt, MinCoverage, Sensitivity
 from lookup.analysis.study import MU, MU_MAX, Rule, Study, analyse, call_and_rule
-from lookup.arrays import Floats, Values
+from lookup.arrays import Floats, Operand, Values
 from lookup.calls import Call
 from lookup.levels import DEFAULT_CL
 from lookup.registry.poisson import BACKGROUND, DEFAULT_METHOD
@@ -124,13 +124,14 @@ def goodness_of_fit(n: Values, b: Values = 0.0) -> Values:
 
 def _bias(study: Study) -> tuple[Floats]:
     mu, b = study.column("mu"), study.numbers["b"]
-    true_b, whole = study.numbers.get("true_b", b), np.floor(b)
+    true_b: Operand = study.numbers.get("true_b", b)
+    whole = np.floor(b)
     mean = mu + true_b
     # The estimate is N - b, plus the shortfall whenever N <= b.
     return (true_b - b + b * at_most(whole, mean) - mean * at_most(whole - 1, mean),)
 
 
 def bias(mu: Values, b: Values = 0.0, *, true_b: Values = None) -> Values:
-    """The mean of the estimate max(0, N - b), minus `mu`, when the background is really `true_b`."""
+    """The mean of the estimate max(0, N - b), minus `mu`, if the background is really `true_b`."""
     values = {"mu": mu, "b": b} | _given(true_b=true_b)
     return analyse(_bias, 1, _ANY_METHOD, values, {}, (MU, *_TRUTH))[0]

@@ -15,8 +15,8 @@ from lookup.arrays import Floats, Numbers, Values, as_double, is_array, unwrap
 from lookup.keywords import InputError, Number, Pair, refuse
 from lookup.levels import CL, DEFAULT_CL
 from lookup.registry import uncertainty
-from lookup.registry.entries import unknown_name
-from lookup.registry.poisson import MAX_COUNT, MODEL
+from lookup.registry.entries import MAX_COUNT, unknown_name
+from lookup.registry.poisson import MODEL
 from lookup.result import Interval
 
 METHODS = ("bayes", "bayes-upper", "bayes-central", "bayes-log")

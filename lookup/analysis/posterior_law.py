@@ -74,7 +74,9 @@ class LogLaw:
     def quantile(self, below: Any, above: Any) -> Any:
         """The u with these probabilities on either side."""
         below, above = np.broadcast_arrays(below, above)
-        u, left = np.empty(below.shape), below < above
+        # The unbounded left tail can hold most of the mass, and only its own side inverts it.
+        left = (below < above) | (below * self._total <= self._below.before[0])
+        u = np.empty(below.shape)
         if left.any():
             u[left] = self._below.inverse(below[left] * self._total)
         if not left.all():

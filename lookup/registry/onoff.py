@@ -12,7 +12,7 @@ from lookup.registry import references as papers
 from lookup.registry import uncertainty
 from lookup.registry.entries import EFFICIENCY, MAX_COUNT, Method, Model, Query
 from lookup.registry.poisson import COUNT
-from lookup.registry.uncertainty import MAX_GAMMA_RELATIVE, MAX_SMEARED
+from lookup.registry.uncertainty import MAX_GAMMA_RELATIVE, MAX_SMEARED, ROUNDING
 
 _KEYWORDS = (uncertainty.EFFICIENCY, uncertainty.EFFICIENCY_ERROR)
 
@@ -76,7 +76,7 @@ def _refuse_beyond_posterior(n_on: Operand, mean: Operand, relative: Operand) ->
     background = "the background's mean, (n_off + 1) / tau,"
     refuse(mean > MAX_SMEARED, "n_off", too_large % background, value=mean)
     refuse(
-        relative > MAX_GAMMA_RELATIVE,
+        relative > ROUNDING * MAX_GAMMA_RELATIVE,
         "efficiency_error",
         "Bayesian intervals need efficiency_error / efficiency to be at most "
         f"{MAX_GAMMA_RELATIVE}; got {{relative}}. Beyond that the limit reflects only the "

@@ -25,7 +25,7 @@ ERRORS = (B_ERROR.name, EFFICIENCY_ERROR.name)
 MAX_SMEARED = 1e4  # of n, b and b_error
 MAX_GAMMA_RELATIVE = 0.5
 MAX_CUT_NORMAL_RELATIVE = 0.15
-_ROUNDING = 1 + 1e-6  # lets a value on a bound pass, even as a quotient of float32 numbers
+ROUNDING = 1 + 1e-6  # lets a value on a bound pass, even as a quotient of float32 numbers
 _SAFE_RELATIVE = 0.16  # under every bound that depends on the level, which spares loading SciPy
 _RELATIVE = "efficiency_error / efficiency"
 
@@ -90,14 +90,14 @@ def _gamma_prior(case: Case) -> Iterator[Fault]:
         background,
     )
     yield Fault(
-        case.b_error > _ROUNDING * case.b,
+        case.b_error > ROUNDING * case.b,
         "b_error",
         "a gamma prior with b_error above b piles up at zero, so that more uncertainty can look "
         "like more signal; got b={b} with b_error={b_error}",
         background,
     )
     yield Fault(
-        case.relative > _ROUNDING * MAX_GAMMA_RELATIVE,
+        case.relative > ROUNDING * MAX_GAMMA_RELATIVE,
         "efficiency_error",
         f"{_RELATIVE} must be at most {MAX_GAMMA_RELATIVE} with a gamma prior, or the limit "
         "reflects only the prior's shape near zero efficiency; got {relative}",
@@ -109,7 +109,7 @@ def _normal_prior(case: Case) -> Iterator[Fault]:
     if case.normal and _holds(case.relative > _SAFE_RELATIVE):
         greatest = _inverse_z(0.1 * (1 - case.cl))
         yield Fault(
-            case.relative > _ROUNDING * greatest,
+            case.relative > ROUNDING * greatest,
             "efficiency_error",
             f"{_RELATIVE} must be at most {{greatest}} with a normal prior at cl={{cl}}, or over "
             "a tenth of 1 - cl lies at negative efficiencies; got {relative}",
@@ -119,7 +119,7 @@ def _normal_prior(case: Case) -> Iterator[Fault]:
 
 def _proper_posterior(case: Case) -> Iterator[Fault]:
     if case.normal:
-        bad = case.relative > _ROUNDING * MAX_CUT_NORMAL_RELATIVE
+        bad = case.relative > ROUNDING * MAX_CUT_NORMAL_RELATIVE
         cause = (
             "a normal prior on the efficiency leaves the posterior improper, and cutting it off "
             f"near zero is harmless only if {_RELATIVE} is at most {MAX_CUT_NORMAL_RELATIVE}"

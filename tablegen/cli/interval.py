@@ -5,6 +5,7 @@ import json
 import math
 
 from lookup import calls, registry
+from lookup.arrays import Numbers
 from lookup.levels import CL
 from tablegen.cli import flags
 
@@ -27,7 +28,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     model = registry.model(args.command)
     inputs = (*model.arguments, CL)
-    arguments = {number.name: number.default for number in inputs} | flags.given(args, inputs)
+    arguments: Numbers = {number.name: number.default for number in inputs} | flags.given(
+        args, inputs
+    )
     options = flags.given(args, model.keywords)
     call = calls.Call(model.name, args.method, getattr(args, "source", None) or "auto")
     found = calls.interval(call, arguments, options)

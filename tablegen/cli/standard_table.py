@@ -3,7 +3,6 @@
 import argparse
 
 import lookup
-from lookup import registry
 from tablegen.spec import RANGE_KEYWORDS
 
 
@@ -14,8 +13,4 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
 
 
 def load(args: argparse.Namespace) -> lookup.Table:
-    model = registry.model(args.model or "poisson")
-    if model.axes is None:
-        raise ValueError(f"the {model.name} model has no tables: its kernels answer directly")
-    method = model.method(args.method or model.default_method)
-    return lookup.load(lookup.table_path(model.name, method.name))
+    return lookup.load(lookup.table_path(args.model or "poisson", args.method))

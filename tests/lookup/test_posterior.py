@@ -157,3 +157,9 @@ def test_methods_refuse_bad_arguments():
         law.interval(90)
     with pytest.raises(InputError, match="bayes-central"):
         law.interval(0.9, "cls")
+
+
+def test_quantiles_when_most_of_the_mass_is_next_to_zero():
+    q = np.linspace(0.05, 0.95, 91)
+    found = poisson.posterior(0, prior=(0.01, np.inf)).ppf(q)
+    np.testing.assert_allclose(found, stats.gamma.ppf(q, 0.01), rtol=1e-8)
