@@ -18,6 +18,7 @@ MAX_PIECES = MAX_DATASET_BYTES // (2 * ORDER * 8)
 
 _FIT_TOLERANCE = 6e-7  # leaves room for the error between the points that are checked
 _SCAN_STEP = 1 / 8
+_FLICKER_WIDTH = 1e-4
 _NEAR_ZERO = np.array([0, 5e-324, 2.0**-40, 2.0**-30, 2.0**-20, 2.0**-10])
 
 # Odd positions are the nodes of the fit. Even ones, where its error peaks, check it.
@@ -112,7 +113,9 @@ def _fit_or_split(
     errors = abs(np.einsum("pk,slk->spl", _BASIS, rounded) - at.limits).max(axis=(1, 2))
     fits = np.maximum(errors, scan.errors(segments, rounded)) <= _FIT_TOLERANCE
     # Rounding makes labels flicker right beside a knot, where only the values matter.
-    smooth = (at.labels == at.labels[:, :1]).all(axis=1) | (fits & (width <= knots.KINK_WIDTH))
+    changes = np.sum(at.labels[:, 1:] != at.labels[:, :-1], axis=1)
+    flickers = (width <= knots.KINK_WIDTH) | ((changes > 2) & (width <= _FLICKER_WIDTH))
+    smooth = (changes == 0) | (fits & flickers)
     accepted = (fits & smooth) | indivisible
 
     too_wide, hides_knot = ~accepted & smooth, ~accepted & ~smooth
