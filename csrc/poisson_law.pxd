@@ -116,13 +116,6 @@ cdef inline double at_least(double k, double mean) noexcept nogil:
     return 1 - pmf(k - 1, mean) * left_ratio(k - 1, mean)
 
 
-cdef inline double log_at_most(double k, double mean) noexcept nogil:
-    """ln P(N <= k), finite where the probability underflows."""
-    if mean > k:
-        return log_pmf(k, mean) + log(left_ratio(k, mean))
-    return log1p(-at_least(k + 1, mean))
-
-
 cdef inline double hazard(double k, double mean) noexcept nogil:
     """p(k) / P(N <= k)."""
     return 1 / left_ratio(k, mean) if mean > k else pmf(k, mean) / at_most(k, mean)

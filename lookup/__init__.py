@@ -11,6 +11,7 @@ from importlib import import_module
 # Run from the root of a clone, this source hides the installed package and its compiled modules.
 __path__ = pkgutil.extend_path(__path__, __name__)
 
+from lookup.keywords import InputError
 from lookup.levels import cl_from_sigma
 from lookup.registry import MODEL_NAMES, methods
 from lookup.result import Interval
@@ -19,7 +20,16 @@ from lookup.table import Table, load
 from lookup.table_format import TableError
 
 __version__ = "0.1.0"
-__all__ = ["Interval", "Table", "TableError", "cl_from_sigma", "load", "methods", "table_path"]
+__all__ = [
+    "InputError",
+    "Interval",
+    "Table",
+    "TableError",
+    "cl_from_sigma",
+    "load",
+    "methods",
+    "table_path",
+]
 
 
 def __getattr__(name: str) -> object:

@@ -62,8 +62,7 @@ def interval(
 def _remember(shortcut: Shortcut, call: Call, values: dict[str, Values]) -> None:
     """Let later scalar calls with this method, source and level bypass Python."""
     model, method, kinds = call.model, call.method, number_kinds(call.model_name)
-    assert model.axes is not None
-    if values.keys() - {"cl", *model.axes} or (call.table and call.table.options):
+    if values.keys() - {"cl", *model.table_axes()} or (call.table and call.table.options):
         return
     numbers = {name: float(value) for name, value in values.items()}
     (query,) = model.queries(method, numbers)
@@ -72,7 +71,7 @@ def _remember(shortcut: Shortcut, call: Call, values: dict[str, Values]) -> None
     # Loading a kernel imports SciPy, so one that has not been needed yet is left out.
     runner = solver.RUNNERS.get(query.kernel) if call.source != "table" else None
     ranges = []
-    for name in model.axes:
+    for name in model.table_axes():
         kind = method.limit(kinds[name]) if name else Number("", "", 0.0, 0.0)
         ranges.append((*kind.closed_range(), kind.whole))
     route = Route(rows, _small(call), runner, method.scaling, query.operands[3:], ranges)
@@ -203,6 +202,6 @@ class _Job(NamedTuple):
         for operand in query.operands:
             missing &= ~np.isnan(operand)
         asked = ", ".join(f"{name}={{{name}}}" for name in self.numbers)
-        held = f"it holds {self.table.describe_range()}" if self.table else "the method has none"
+        held = f"it holds {self.table.describe()}" if self.table else "the method has none"
         message = f"no table covers {asked}: {held}. Use source='auto' to compute it instead"
         refuse(missing, "source", message, **self.numbers)

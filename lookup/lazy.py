@@ -6,10 +6,11 @@ from typing import Any
 
 
 def exports(
-    namespace: dict[str, Any], **modules: tuple[str, ...]
+    namespace: dict[str, Any], own: tuple[str, ...] = ("interval",), **modules: tuple[str, ...]
 ) -> tuple[Callable[[str], Any], Callable[[], list[str]]]:
     """A module's __getattr__ and __dir__, serving names from modules of lookup.analysis."""
     homes = {name: module for module, names in modules.items() for name in names}
+    namespace["__all__"] = sorted([*own, *homes])  # which help() goes by
 
     def find(name: str) -> Any:
         if name not in homes:

@@ -17,7 +17,9 @@ def _likely_level(value: float) -> str:
     if 60 <= value < 100:
         return f"for {value:g}% write cl={value / 100:.10g}"
     if 1 <= value <= 5.7:
-        return f"for {value:g} sigma write cl=lookup.cl_from_sigma({value:g})"
+        return (
+            f"for {value:g} sigma write cl=lookup.cl_from_sigma({value:g}), or --cl {value:g}sigma"
+        )
     if 0 < value <= 0.4:
         return f"if that is alpha, write cl={1 - value:.10g}"
     return ""

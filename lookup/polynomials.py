@@ -11,6 +11,7 @@ from lookup.arrays import Numbers, Operand, as_double, is_array
 from lookup.keywords import refuse, show
 from lookup.levels import LEVEL_TOLERANCE
 from lookup.pieces import Pieces, lay_out
+from lookup.registry.entries import Axes
 from lookup.table_format import Metadata
 
 
@@ -54,7 +55,7 @@ class Polynomials:
         """The table's fixed options in a call's units. The call may repeat but not change them."""
         model = registry.model(self.source.metadata.model)
         kinds = model.numbers()
-        unit = as_double(numbers.get(model.axes.unit, 1.0)) if model.axes else 1.0
+        unit = as_double(numbers.get(model.table_axes().unit, 1.0))
         fixed = {
             name: float(value) * unit if kinds[name].in_units else float(value)
             for name, value in model.split_options(self.options).items()
@@ -66,14 +67,22 @@ class Polynomials:
         return fixed
 
     def describe_range(self) -> str:
-        metadata, rows = self.source.metadata, self.source.rows
-        axes = registry.model(metadata.model).axes
-        assert axes is not None
-        variable = axes.variable if metadata.variable_min >= 0 else f"{axes.variable}/{axes.unit}"
-        ranges = [f"{variable} from {show(metadata.variable_min)} to {show(metadata.variable_max)}"]
-        if axes.row:
-            contiguous = len(rows) > 2 and rows[-1] - rows[0] == len(rows) - 1
-            listed = f"from {rows[0]} to {rows[-1]}" if contiguous else f"in {rows.tolist()}"
-            ranges.insert(0, f"{axes.row} {listed}")
-        levels = ", ".join(f"{level:.13g}" for level in self.source.levels)
-        return f"{', '.join(ranges)} and cl in [{levels}]"
+        metadata = self.source.metadata
+        axes = registry.model(metadata.model).table_axes()
+        return range_text(axes, self.source.rows, metadata.variable_min, metadata.variable_max)
+
+    def describe(self) -> str:
+        return f"{self.describe_range()} and cl in [{levels_text(self.source.levels)}]"
+
+
+def range_text(axes: Axes, rows: NDArray[np.int64], least: float, greatest: float) -> str:
+    variable = axes.variable if axes.variable == "b" else f"{axes.variable}/{axes.unit}"
+    text = f"{variable} from {show(least)} to {show(greatest)}"
+    contiguous = len(rows) > 2 and rows[-1] - rows[0] == len(rows) - 1
+    listed = f"from {rows[0]} to {rows[-1]}" if contiguous else f"in {rows.tolist()}"
+    return f"{axes.row} {listed}, {text}" if axes.row else text
+
+
+def levels_text(levels: tuple[float, ...]) -> str:
+    """With enough digits to ask for each level again."""
+    return ", ".join(f"{level:.13g}" for level in levels)

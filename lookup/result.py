@@ -45,6 +45,10 @@ class Interval(NamedTuple):
         """Whether no parameter value at all is accepted, element by element."""
         return self.upper == 0
 
+    def __contains__(self, value: object) -> bool:
+        """Whether a value lies within the limits, not whether it is one of the two."""
+        return bool(self.lower <= value <= self.upper)
+
     def __format__(self, spec: str) -> str:
         if not self._is_scalar():
             return self._listing(spec).text()

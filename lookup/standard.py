@@ -26,8 +26,7 @@ def _path(model_name: str, table_name: str) -> Path:
 def table_path(model: str, method: str | None = None) -> Path:
     """The file of a method's standard table, or of the model's default method."""
     entry = registry.model(model)
-    if entry.axes is None:
-        raise ValueError(f"the {model} model has no tables: its kernels answer directly")
+    entry.table_axes()
     found = entry.method(method or entry.default_method)
     return _path(model, found.same_table_as or found.name)
 

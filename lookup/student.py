@@ -7,7 +7,9 @@ from lookup.levels import DEFAULT_CL
 from lookup.registry.student import DEFAULT_METHOD, EFFECT_SIZE
 from lookup.result import Interval
 
-__getattr__, __dir__ = lazy.exports(globals(), student_study=("coverage", "effect_size_floor"))
+__getattr__, __dir__ = lazy.exports(
+    globals(), ("interval", "effect_size"), student_study=("coverage", "effect_size_floor")
+)
 
 _shortcut = Shortcut(Interval, (1,))
 _find = _shortcut.find

@@ -10,7 +10,7 @@ from lookup.arrays import Values
 from lookup.keywords import InputError
 from lookup.levels import DEFAULT_CL
 from lookup.polynomials import Polynomials
-from lookup.registry.entries import Model
+from lookup.registry.entries import Method, Model
 from lookup.result import Interval
 from lookup.table_file import TableFile
 
@@ -44,7 +44,7 @@ class Table:
         options = "".join(f", {name}={value}" for name, value in self.options.items())
         return (
             f"<Table {self.model} {self.method}{options}, edition {self.edition}: "
-            f"{self.polynomials.describe_range()}>"
+            f"{self.polynomials.describe()}>"
         )
 
     def interval(
@@ -61,7 +61,9 @@ class Table:
         arguments = _bind(call.model, call.model.arguments, args, keywords)
         return calls.interval(call, arguments | {"cl": cl}, keywords, self._shortcut)
 
-    def belt(self, *args: Values, cl: Values = DEFAULT_CL, **keywords: Values) -> Any:
+    def belt(
+        self, *args: Values, cl: Values = DEFAULT_CL, source: str = "auto", **keywords: Values
+    ) -> Any:
         """The belt, for the same arguments as the model's own `belt`.
 
         Points on the stored grid are read from the file. Others are found from the intervals.
@@ -70,11 +72,19 @@ class Table:
         from lookup.analysis.stored_belt import StoredBelt
         from lookup.analysis.study import MU
 
-        call = self._call("auto", keywords)
+        call = self._call(source, keywords)
         if self._stored_belt is None:
             self._stored_belt = StoredBelt(self.file)
         arguments = _bind(call.model, (MU, *call.model.arguments[1:]), args, keywords)
-        return belts.belt(call, arguments | {"cl": cl}, keywords, self._stored_belt)
+        stored = None if source == "exact" else self._stored_belt
+        return belts.belt(call, arguments | {"cl": cl}, keywords, stored)
+
+    def entry(self, method: str | None = None) -> Method:
+        """The registry's entry for the table's method, or for one that shares it, as "cls" does."""
+        found = registry.model(self.model).method(method or self.method)
+        if self.method not in (found.name, found.same_table_as):
+            raise InputError(f"this table holds method {self.method!r}, not {method!r}", "method")
+        return found
 
     def _scalar(self, args: tuple[Values, ...], cl: Values, source: str) -> Interval | None:
         if self.model == "poisson" and len(args) == 2:
@@ -88,10 +98,7 @@ class Table:
 
     def _call(self, source: str, keywords: dict[str, Values]) -> calls.Call:
         """Takes `method` and `workers` out of the keywords."""
-        method = keywords.pop("method", self.method)
-        entry = registry.model(self.model).method(method)
-        if self.method not in (entry.name, entry.same_table_as):
-            raise InputError(f"this table holds method {self.method!r}, not {method!r}", "method")
+        method = self.entry(keywords.pop("method", None)).name
         return calls.Call(self.model, method, source, keywords.pop("workers", 1), self.polynomials)
 
 

@@ -9,8 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from lookup import registry
-from lookup import table_format as spec
+from lookup import registry, table_format
 from lookup.levels import CL
 from lookup.pieces import ORDER, Pieces
 from lookup.table_format import Metadata, Part, TableError
@@ -28,11 +27,11 @@ class TableFile:
             self.metadata, attributes = self._read_metadata(file)
             self.sha256 = _attribute(file, "sha256", "S").decode()
             axes = _read_part(_member(file, "axes"))
-            names = spec.part_names(_level_count(axes), has_belt="belt" in file)
+            names = table_format.part_names(_level_count(axes), has_belt="belt" in file)
             self.part_hashes = {
                 name: _attribute(_member(file, name), "sha256", "S").decode() for name in names
             }
-            if spec.hash_table(attributes, self.part_hashes) != self.sha256:
+            if table_format.hash_table(attributes, self.part_hashes) != self.sha256:
                 raise TableError("its metadata do not match its hash")
             self._check_hash("axes", axes)
             self.levels: tuple[float, ...] = tuple(axes["cl"].tolist())
@@ -51,7 +50,7 @@ class TableFile:
         return part
 
     def pieces(self, level: int) -> Pieces:
-        part = self.read(spec.level_part(level))
+        part = self.read(table_format.level_part(level))
         try:
             starts = _typed(part, "start", np.float64, None)
             found = Pieces(
@@ -83,13 +82,16 @@ class TableFile:
                 raise self.error(f"it is damaged, truncated or not a table ({error})") from error
 
     def _read_metadata(self, file: Any) -> tuple[Metadata, dict[str, Any]]:
-        if "format" not in file.attrs or _attribute(file, "format", "S") != spec.FORMAT.encode():
+        if (
+            "format" not in file.attrs
+            or _attribute(file, "format", "S") != table_format.FORMAT.encode()
+        ):
             raise TableError("it is an HDF5 file, but not a beltbook table")
         version = _attribute(file, "format_version", "i")
-        if version != spec.FORMAT_VERSION:
+        if version != table_format.FORMAT_VERSION:
             raise TableError(
                 f"its format version is {version}, and this beltbook reads version "
-                f"{spec.FORMAT_VERSION}; a newer format needs a newer beltbook"
+                f"{table_format.FORMAT_VERSION}; a newer format needs a newer beltbook"
             )
         stored = {
             name: _attribute(file, name, _ATTRIBUTE_KINDS.get(kind, "S"))
@@ -101,7 +103,7 @@ class TableFile:
         return Metadata(**values | {"options": json.loads(values["options"])}), stored
 
     def _check_hash(self, name: str, part: Part) -> None:
-        if spec.hash_arrays(part) != self.part_hashes[name]:
+        if table_format.hash_arrays(part) != self.part_hashes[name]:
             raise TableError(f"{name} does not match its hash: it was altered or replaced")
 
     def _check_contents(self) -> None:
@@ -113,10 +115,12 @@ class TableFile:
         kinds = model.numbers()
         options = model.split_options(metadata.options)
         model.check_options(method, {k: kinds[k].checked(float(v)) for k, v in options.items()})
-        if not (rows[0] >= 0 and rows.max() <= spec.MAX_ROW and np.all(rows[1:] > rows[:-1])):
+        if not (
+            rows[0] >= 0 and rows.max() <= table_format.MAX_ROW and np.all(rows[1:] > rows[:-1])
+        ):
             raise TableError("its rows are out of order or out of range")
         ends = np.array([metadata.variable_min, metadata.variable_max])
-        if not (ends[0] <= ends[1] and np.all(abs(ends) <= spec.MAX_VARIABLE)):
+        if not (ends[0] <= ends[1] and np.all(abs(ends) <= table_format.MAX_VARIABLE)):
             raise TableError("its range is not valid")
         # Look-ups skip the input checks for whatever lies inside a table.
         CL.check(np.array(self.levels))
@@ -128,8 +132,8 @@ class TableFile:
 def _level_count(axes: Part) -> int:
     _typed(axes, "row", np.int64, None)
     count = len(_typed(axes, "cl", np.float64, None))
-    if count > spec.MAX_LEVELS:
-        raise TableError(f"it declares {count} levels; the limit is {spec.MAX_LEVELS}")
+    if count > table_format.MAX_LEVELS:
+        raise TableError(f"it declares {count} levels; the limit is {table_format.MAX_LEVELS}")
     return count
 
 
@@ -149,7 +153,7 @@ def _typed(part: Part, name: str, dtype: type, *shape: int | None) -> Any:
 def _attribute(node: Any, name: str, kind: str) -> Any:
     declared = node.attrs.get_id(name)
     dtype = declared.dtype
-    if declared.shape != () or dtype.kind != kind or dtype.itemsize > spec.MAX_TEXT_BYTES:
+    if declared.shape != () or dtype.kind != kind or dtype.itemsize > table_format.MAX_TEXT_BYTES:
         raise TableError(f"attribute {name!r} has the wrong type: the file was altered")
     return node.attrs[name]
 
@@ -181,10 +185,10 @@ def _read_part(group: Any) -> Part:
         ):
             raise TableError(f"{dataset.name} is not a plain numeric dataset")
         elements = max(np.prod(x, dtype=float) for x in (dataset.shape, dataset.chunks or ()))
-        if elements * dataset.dtype.itemsize > spec.MAX_DATASET_BYTES:
+        if elements * dataset.dtype.itemsize > table_format.MAX_DATASET_BYTES:
             raise TableError(
                 f"{dataset.name} declares shape {dataset.shape}, over the limit of "
-                f"{spec.MAX_DATASET_BYTES >> 20} MiB for a dataset"
+                f"{table_format.MAX_DATASET_BYTES >> 20} MiB for a dataset"
             )
     part = {}
     for name, dataset in datasets.items():

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 FORMAT = "beltbook-table"
 FORMAT_VERSION = 1
+TOLERANCE = 1e-6  # between any table and its kernel, in standard units
 GRID_QUANTUM = 1e-6
 
 # Limits on what a file may declare, so that reading one is always quick and small.

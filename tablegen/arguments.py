@@ -1,4 +1,4 @@
-"""Arguments given by name: which model they belong to, and how they read in a heading."""
+"""Arguments given by name: their checks, their model, and how they read in a heading."""
 
 from collections.abc import Collection, Sequence
 from typing import Any
@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from lookup import registry
-from lookup.keywords import InputError, Keyword, show
+from lookup.arrays import Floats
+from lookup.keywords import InputError, Keyword, Number, show
 from lookup.registry.entries import Model
 
 
@@ -33,6 +34,26 @@ def choose_model(candidates: Sequence[str], given: Collection[str], named: str |
         for model in models
     )
     raise InputError(f"{', '.join(given)} cannot be used so: {taken}")
+
+
+def single(number: Number, value: Any) -> float:
+    checked = number.checked(value)
+    if np.ndim(checked) or np.isnan(checked):
+        raise InputError(f"{number.name} must be one number here; got {value}", number.name)
+    return float(checked)
+
+
+def distinct(number: Number, value: Any) -> Floats:
+    """One or several numbers, in order and without repeats."""
+    given = list(value) if np.iterable(value) and not isinstance(value, str) else value
+    values: Floats = np.unique(number.checked(given)).astype(float) + 0.0  # which turns -0 into 0
+    if values.size == 0 or np.isnan(values).any():
+        raise InputError(f"{number.name} needs a number; got {value!r}", number.name)
+    return values
+
+
+def percent(cl: float) -> str:
+    return f"{100 * cl:.8g}%"
 
 
 def assignments(values: dict[str, Any]) -> str:

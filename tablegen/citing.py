@@ -46,7 +46,7 @@ def bibtex(table: Table, method: str | None = None) -> str:
         note=f"SHA-256 {' '.join(textwrap.wrap(table.sha256, 8))}",  # so that a line can break
         sha256=table.sha256,
     )
-    return f"{paper_bibtex(describe.method_of(table, method).reference)}\n{table_entry}"
+    return f"{paper_bibtex(table.entry(method).reference)}\n{table_entry}"
 
 
 def edition_bibtex() -> str:

@@ -25,7 +25,7 @@ def key(heading: str) -> str:
     return re.sub(r"(?<=\w)[\s-]+(?=\w)", "_", heading.strip().lstrip("# ").casefold())
 
 
-def inputs(model: Model) -> list[str]:
+def column_names(model: Model) -> list[str]:
     """Everything that a column can hold."""
     return [*model.numbers(), "method"]
 
@@ -45,7 +45,7 @@ class Recogniser(NamedTuple):
     def rank(self, headings: list[str]) -> int:
         """How much a line is like a header: 2 with all that a model needs, 1 with part of it."""
         found = set(self._keys(headings))
-        named = [model for model in self._models() if found.intersection(inputs(model))]
+        named = [model for model in self._models() if found.intersection(column_names(model))]
         return max((1 if self._missing(model, found) else 2 for model in named), default=0)
 
     def layout(self, headings: list[str]) -> Layout:
@@ -55,7 +55,7 @@ class Recogniser(NamedTuple):
         model = self._model(headings, keys)
         columns: dict[str, int] = {}
         for place, name in enumerate(keys):
-            if name not in inputs(model):
+            if name not in column_names(model):
                 continue
             if name in columns:
                 raise ValueError(f"columns {columns[name] + 1} and {place + 1} are both {name}")
@@ -90,13 +90,15 @@ class Recogniser(NamedTuple):
             missing = self._missing(model, keys)
             if all(model.numbers()[name].default is not None for name in missing):
                 # Unless told the model, do not take a default that another column may be meant for.
-                if self.model_name or {*inputs(model), ""}.issuperset(keys):
+                if self.model_name or {*column_names(model), ""}.issuperset(keys):
                     return model
                 name = missing[0]
                 raise ValueError(
                     f"there is no column {name} among {_listed(headings)}; name it with "
                     f"--column {name}=HEADING, or give one value with --{name}"
                 )
+        if any("\0" in heading for heading in headings):
+            raise ValueError("the header has zero bytes, as UTF-16 does; give --encoding utf-16")
         needs = "; ".join(f"{', '.join(x.name for x in m.arguments)} ({m.name})" for m in models)
         raise ValueError(
             f"the header must name the columns {needs}; found {_listed(headings)}. "
@@ -104,10 +106,10 @@ class Recogniser(NamedTuple):
         )
 
     def _refuse_lookalikes(self, model: Model, headings: list[str], keys: list[str]) -> None:
-        unused = [name for name in inputs(model) if name not in {*keys, *self.options}]
+        unused = [name for name in column_names(model) if name not in {*keys, *self.options}]
         pairs = {x.name: x.parts for x in model.keywords if isinstance(x, Pair)}
         for heading, name in zip(headings, keys, strict=True):
-            if not name or name in inputs(model):
+            if not name or name in column_names(model):
                 continue
             keep = f"leave it unused with --keep {heading!r}"
             if name in pairs and pairs[name][0].name in unused:

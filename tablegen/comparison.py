@@ -2,15 +2,13 @@
 
 from contextlib import suppress
 from importlib import import_module
+from inspect import signature
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from lookup import gaussian, poisson
-from lookup._count_law import smeared_pmf
 from lookup.keywords import InputError
 from lookup.registry.entries import Model, is_given
-from lookup.registry.gaussian import noise
 from lookup.result import Interval
 
 # Below this goodness of fit, Feldman and Cousins (1998) advise giving the sensitivity.
@@ -32,18 +30,6 @@ class Comparison(NamedTuple):
     @property
     def improbable(self) -> bool:
         return self.goodness_of_fit < IMPROBABLE
-
-
-def _goodness_of_fit(model: Model, arguments: dict[str, float], options: dict[str, Any]) -> float:
-    """The chance of so low an observation without signal, under the law that the options give."""
-    if model.name == "gaussian":
-        law = noise(model.method(model.default_method), arguments | model.split_options(options), 0)
-        return float(sum(w * gaussian.goodness_of_fit(arguments["x"], sd) for w, sd in law))
-    n, b = arguments.values()
-    if "b_error" in options:
-        normal = options.get("error_model") == "normal"
-        return min(1.0, float(smeared_pmf(b, options["b_error"], normal, int(n)).sum()))
-    return float(poisson.goodness_of_fit(n, b))
 
 
 def compare(
@@ -69,7 +55,9 @@ def compare(
             left_out[method.name] = str(error)
     if not rows:
         raise refusals[0] if refusals else InputError(f"no method can use {' with '.join(options)}")
-    comparison = Comparison(rows, left_out, _goodness_of_fit(model, arguments, options))
+    law = options.keys() & signature(module.goodness_of_fit).parameters
+    goodness = module.goodness_of_fit(observed, *settings, **{name: options[name] for name in law})
+    comparison = Comparison(rows, left_out, goodness)
     for i, row in enumerate(rows if comparison.improbable else ()):
         with suppress(InputError):  # it may need counts beyond the method's range
             mean = module.sensitivity(*settings, cl=cl, method=row.method, **options).mean

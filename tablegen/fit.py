@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 
 from lookup.arrays import Floats
 from lookup.pieces import MAX_COEFFICIENT, ORDER, QUANTUM, Pieces
-from lookup.table_format import MAX_DATASET_BYTES
+from lookup.table_format import MAX_DATASET_BYTES, TOLERANCE
 from tablegen import knots
 from tablegen.knots import Segments
-from tablegen.sampling import TOLERANCE, Sampler, Samples, worst_error
+from tablegen.sampling import Sampler, Samples, worst_error
 from tablegen.spec import Spec
 
 MAX_PIECES = MAX_DATASET_BYTES // (2 * ORDER * 8)

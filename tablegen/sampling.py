@@ -10,9 +10,9 @@ from lookup._evaluator import Rows
 from lookup.arrays import Floats
 from lookup.pieces import Pieces, lay_out
 from lookup.registry.entries import UNSCALED
+from lookup.table_format import TOLERANCE
 from tablegen.spec import Spec
 
-TOLERANCE = 1e-6
 JUMP_WIDTH = 1e-9  # this near a jump, the value on either side will do
 
 ZERO_FLAGS = np.uint64(3)

@@ -16,6 +16,7 @@ from lookup.levels import CL, LEVEL_TOLERANCE
 from lookup.registry.entries import Axes, Method, is_given
 from lookup.registry.uncertainty import KEYWORDS as NUISANCE_KEYWORDS
 from lookup.table_format import MAX_LEVELS, MAX_ROW, MAX_VARIABLE
+from tablegen.arguments import distinct, single
 
 # Rows times the width of the range. A level has up to about two pieces for each.
 MAX_AREA = 500_000
@@ -49,9 +50,7 @@ class Spec:
 
     @property
     def axes(self) -> Axes:
-        axes = self.call.model.axes
-        assert axes is not None
-        return axes
+        return self.call.model.table_axes()
 
     @property
     def file_name(self) -> str:
@@ -107,13 +106,13 @@ def specify(
     one or several), and the method's options, with those in the units of x as multiples of sigma.
     """
     entry = registry.model(model)
-    if entry.axes is None:
-        raise ValueError(f"the {model} model has no tables: its kernels answer directly")
+    entry.table_axes()
     ranges = {}
     for number in (_N_MAX, _B_MAX, _X_MAX, _DOF):
         if (value := keywords.pop(number.name, None)) is not None:
             if number not in RANGE_KEYWORDS[model]:
-                raise ValueError(f"{number.name} does not apply to a {model} table")
+                able = " or ".join(k for k, v in RANGE_KEYWORDS.items() if number in v)
+                raise ValueError(f"{number.name} does not apply to model {model}, but to {able}")
             ranges[number] = _checked(number, value, several=number is _DOF)
     default = _standard()["models"][model]
     first_row, last_row = default["rows"][0], ranges.get(_N_MAX, default["rows"][1:])[0]
@@ -135,10 +134,7 @@ def specify(
 
 
 def _checked(number: Number, value: Any, *, several: bool) -> list[float]:
-    values = np.unique(number.checked(list(value) if np.iterable(value) else value))
-    if values.size == 0 or np.isnan(values).any() or (values.size > 1 and not several):
-        raise ValueError(f"{number.name} must be {number.valid_range}; got {value!r}")
-    return [float(x) for x in values]
+    return distinct(number, value).tolist() if several else [single(number, value)]
 
 
 def _plain(option: Any) -> Any:

@@ -7,9 +7,9 @@ import numpy as np
 from lookup import calls, load
 from lookup.analysis.stored_belt import StoredBelt
 from lookup.table import Table
-from lookup.table_format import GRID_QUANTUM, Part
+from lookup.table_format import GRID_QUANTUM, TOLERANCE, Part
 from tablegen import grids
-from tablegen.sampling import TOLERANCE, Sampler, worst_error
+from tablegen.sampling import Sampler, worst_error
 from tablegen.spec import Spec
 
 _SAMPLE = 400

@@ -12,7 +12,7 @@ import numpy as np
 
 import lookup
 from lookup import binomial, calls, gaussian, onoff, poisson, student
-from tablegen.sampling import TOLERANCE
+from lookup.table_format import TOLERANCE
 from tablegen.spec import standard_set
 
 

@@ -18,15 +18,10 @@ OPTIONAL = ("pandas", "xarray", "awkward", "dask", "distributed")
 def run_commands(block, capfd):
     for command, expected in re.findall(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", block, re.M):
         program, *words = shlex.split(command.replace("\\\n", " "))
-        if program == "cat":
-            printed = Path(*words).read_text("utf-8")
-        else:
-            assert program == "beltbook"
-            capfd.readouterr()
-            status = main(words)
-            printed, errors = capfd.readouterr()
-            assert (status == 0) != ("error:" in expected), errors
-            printed += errors if status else ""
+        capfd.readouterr()
+        status = main(words)
+        printed, errors = capfd.readouterr()
+        assert (program, status) == ("beltbook", 0), errors
         assert doctest.OutputChecker().check_output(expected, printed, FLAGS), (command, printed)
 
 

@@ -78,8 +78,6 @@ def _analyse(
     selected: Values, prior: Values,
 ) -> tuple[Values, ...]:  # fmt: skip
     call, rule = call_and_rule(MODEL.name, method, "exact")
-    if rule and prior is not None:
-        raise InputError("your own rule cannot use prior; apply it inside the rule", "prior")
     values, options = {"p": p, "n": n, "cl": cl}, {"selected": selected, "prior": prior}
     return analyse(analysis, outputs, call, values, options, (PROBABILITY,), rule)
 

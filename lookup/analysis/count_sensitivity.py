@@ -24,7 +24,8 @@ def sensitivity(study: Study) -> tuple[Floats, ...]:
     smeared = np.broadcast_to(study.numbers.get("b_error", 0.0) > 0, b.shape)
     for position in np.flatnonzero(smeared):
         one = study.select(position)
-        counts, weights = _smeared_background(one)
+        one.limits(np.zeros(1))  # the method's own refusals come first
+        counts, weights = _without_tails(smeared_background(one))
         result[:, position, None] = _summary(limits_at(one, counts)[1][None], weights[None])
 
     first, last = plausible_counts(b, b, _TAIL_SIGMAS)
@@ -40,11 +41,10 @@ def sensitivity(study: Study) -> tuple[Floats, ...]:
     return tuple(result)
 
 
-def _smeared_background(study: Study) -> tuple[Floats, Floats]:
-    """The counts that hold all but _TAIL of the probability, and their probabilities."""
+def smeared_background(study: Study) -> Floats:
+    """The probabilities of 0, 1, ... counts from one uncertain background, until negligible."""
     b, error = study.numbers["b"], study.numbers["b_error"]
     normal = bool(study.numbers.get("error_model"))
-    study.limits(np.zeros(1))  # the method's own refusals come first
     spread = b + error * error
     exponential_tail = 0.0 if normal else 26 * error * error / b if b else math.inf
     last = b + 7 * math.sqrt(spread) + 25 + exponential_tail
@@ -56,7 +56,10 @@ def _smeared_background(study: Study) -> tuple[Floats, Floats]:
         b=b,
         error=error,
     )
-    weights = smeared_pmf(b, error, normal, int(last))
+    return smeared_pmf(b, error, normal, int(last))
+
+
+def _without_tails(weights: Floats) -> tuple[Floats, Floats]:
     below, above = np.cumsum(weights), np.cumsum(weights[::-1])[::-1]
     counts = np.flatnonzero((below > _TAIL / 2) & (above > _TAIL / 2))
     return counts.astype(float), weights[counts]

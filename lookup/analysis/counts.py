@@ -32,9 +32,10 @@ def limits_at(study: Study, counts: Floats) -> tuple[Floats, Floats]:
         if error.argument != "n":
             raise
         raise InputError(
-            f"mu or b is too large: the answer needs intervals for counts up to "
-            f"{counts.max():.0f}, beyond what method {study.call.method_name!r} takes here",
-            "mu",
+            f"the expected count or its spread is too large: the answer needs intervals for counts "
+            f"up to {counts.max():.0f}, and method {study.call.method_name!r} stops at 10000 with "
+            "these options. Without errors most methods go further, and so does 'rolke' with them",
+            "b",
         ) from None
 
 
@@ -106,21 +107,19 @@ def coverage(study: Study) -> tuple[Floats]:
         return (_probability(*belt(study), _mean(study, study.column("mu"), "true_")),)
     result = np.empty(study.size)
     for positions, part in study.by_setting():
-        result[positions] = _rule_coverage(part)
+        (result[positions],) = part.in_order_of_mu(_rule_coverage)
     return (result,)
 
 
-def _rule_coverage(study: Study) -> Floats:
-    order = np.argsort(study.column("mu"))
-    mu, mean = study.column("mu")[order], _mean(study, study.column("mu"), "true_")[order]
+def _rule_coverage(study: Study) -> tuple[Floats]:
+    mu = study.column("mu")
+    mean = _mean(study, mu, "true_")
     counts = _window(*plausible_counts(mean.min(), mean.max(), _NEGLIGIBLE_SIGMAS))
     below = []
     for limits, side in zip(study.limits(counts), crossings.SIDES, strict=True):
         found = crossings.of_counts(counts, limits, mu, side)
         below.append(found.probability_below(1 - at_most(found.place, mean[found.level])))
-    result = np.empty(len(mu))
-    result[order] = np.clip(below[0] - below[1], 0, 1)
-    return result
+    return (np.clip(below[0] - below[1], 0, 1),)
 
 
 def _window(first: float, last: float) -> Floats:
@@ -133,9 +132,8 @@ def _window(first: float, last: float) -> Floats:
     return np.arange(first, last + 1.0)
 
 
-def min_coverage(study: Study) -> tuple[Floats, Floats]:
-    found = np.array([_least_coverage(study.exact().select(i)) for i in range(study.size)])
-    return found[:, 0], found[:, 1]
+def min_coverage(study: Study) -> tuple[Floats, ...]:
+    return study.exact().each(_least_coverage)
 
 
 def _least_coverage(study: Study) -> tuple[float, float]:

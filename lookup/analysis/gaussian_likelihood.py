@@ -1,12 +1,13 @@
 """The likelihood of a Gaussian measurement, and of several. Published as lookup.gaussian.*."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from lookup import calls, containers
-from lookup.analysis.study import MU, Study, analyse
-from lookup.arrays import Floats, Values, as_double, unwrap
+from lookup.analysis.study import MU, Study, aligned, analyse
+from lookup.arrays import Floats, Values, unwrap
 from lookup.keywords import InputError
 from lookup.registry.gaussian import DEFAULT_METHOD
 
@@ -36,11 +37,6 @@ def log_likelihood(mu: Values, x: Values, sigma: Values = 1.0) -> Values:
     return analyse(_log_likelihood, 1, _CALL, {"mu": mu, "x": x, "sigma": sigma}, {}, (MU,))[0]
 
 
-def _paired(values: dict[str, Values]) -> tuple[Floats, ...]:
-    numbers = calls.checked_numbers(_CALL, values)
-    return tuple(np.broadcast_arrays(as_double(numbers["x"]), as_double(numbers["sigma"])))
-
-
 def combine(x: Values, sigma: Values, *, axis: int | tuple[int, ...] | None = -1) -> Measurement:
     """The one measurement whose likelihood is the product of these independent ones.
 
@@ -57,7 +53,7 @@ def combine(x: Values, sigma: Values, *, axis: int | tuple[int, ...] | None = -1
     The weighted mean is sufficient, so `interval(*combine(x, sigma))` keeps the coverage of its
     method. Pass negative measurements as they are: setting them to zero biases the result.
     """
-    pair = containers.apply(_paired, {"x": x, "sigma": sigma}, 2)
+    pair = containers.apply(partial(aligned, _CALL), {"x": x, "sigma": sigma}, 2)
     masked = isinstance(pair[0], np.ma.MaskedArray)
     absent = np.atleast_1d(np.ma.getmask(pair[0]) if masked else False)
     values = np.where(absent, 0.0, np.asarray(pair[0]))

@@ -13,7 +13,7 @@ from lookup.analysis.study import MU, MU_MAX, Rule, Study, analyse, call_and_rul
 from lookup.arrays import Floats, Values
 from lookup.calls import Call
 from lookup.levels import DEFAULT_CL
-from lookup.registry.gaussian import DEFAULT_METHOD
+from lookup.registry.gaussian import DEFAULT_METHOD, noise
 
 _DEFAULT_MU_MAX = 10.0  # in sigma
 
@@ -95,10 +95,15 @@ def sensitivity(
 
 
 def _goodness(study: Study) -> tuple[Floats]:
+    law = noise(study.call.method, study.numbers, 0.0)
     with np.errstate(over="ignore"):
-        return (ndtr(study.column("x") / study.numbers["sigma"]),)
+        return (np.sum([weight * ndtr(study.column("x") / sd) for weight, sd in law], axis=0),)
 
 
-def goodness_of_fit(x: Values, sigma: Values = 1.0) -> Values:
+def goodness_of_fit(
+    x: Values, sigma: Values = 1.0, *, extra_sigma: Values = 0.0, contamination: Values = None
+) -> Values:
     """P(X <= x) at mu = 0. If this is small, the measurement is improbable for every mu."""
-    return analyse(_goodness, 1, Call("gaussian", DEFAULT_METHOD), {"x": x, "sigma": sigma}, {})[0]
+    options = {"extra_sigma": extra_sigma, "contamination": contamination}
+    call = Call("gaussian", DEFAULT_METHOD)
+    return analyse(_goodness, 1, call, {"x": x, "sigma": sigma}, options)[0]

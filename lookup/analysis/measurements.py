@@ -13,13 +13,14 @@ from lookup.analysis.study import Study
 from lookup.arrays import Floats, Operand
 from lookup.keywords import refuse
 from lookup.registry.gaussian import noise
+from lookup.table_format import TOLERANCE
 
 MAX_MU = 1e9  # in sigma; beyond it a double no longer resolves the belt to 1e-7
 
 _REACH = 9.0  # standard deviations of the noise that hold all but 1e-18 of it
 _NODES_PER_SIGMA, _RULE_NODES_PER_SIGMA = 64, 256
 _MAX_RULE_NODES = 2_000_000
-_TABLE_TOLERANCE, _EXACT_TOLERANCE = 1e-6, 1e-8
+_EXACT_TOLERANCE = 1e-8
 _FAR_NODES = 2.0 ** np.arange(0, 1000, 4)
 
 
@@ -85,7 +86,7 @@ def _sampled(study: Study, nodes: Floats) -> tuple[Floats, tuple[Floats, Floats]
     for _ in range(3):
         with np.errstate(invalid="ignore"):
             steps = np.diff(limits, axis=1)
-            if not np.any(steps < -2 * _TABLE_TOLERANCE):
+            if not np.any(steps < -2 * TOLERANCE):
                 break
             turns = np.flatnonzero(np.any(steps[:, 1:] * steps[:, :-1] < 0, axis=0))
         nodes = np.union1d(nodes, np.linspace(nodes[turns], nodes[turns + 2], 33))
@@ -96,7 +97,7 @@ def _sampled(study: Study, nodes: Floats) -> tuple[Floats, tuple[Floats, Floats]
 def _crossings(study: Study, nodes: Floats, levels: Floats) -> list[crossings.Crossings]:
     """Of the lower limit, and of the upper."""
     nodes, limits = _sampled(study, nodes)
-    tolerance = _EXACT_TOLERANCE if study.call.source == "exact" else _TABLE_TOLERANCE
+    tolerance = _EXACT_TOLERANCE if study.call.source == "exact" else TOLERANCE
     return [
         crossings.of_curve(partial(_limit, study, i), nodes, limits[i], levels, side, tolerance)
         for i, side in enumerate(crossings.SIDES)
@@ -109,35 +110,22 @@ def _probability_below(study: Study, found: crossings.Crossings, mu: Operand) ->
     return found.probability_below(np.asarray(beyond))
 
 
-def _unsorted(values: Floats, order: Operand) -> Floats:
-    result = np.empty(len(values))
-    result[order] = values
-    return result
-
-
 def _belt(study: Study) -> tuple[Floats, Floats]:
-    order = np.argsort(study.column("mu"))
-    mu = study.column("mu")[order]
+    mu = study.column("mu")
     nodes = _nodes(study, mu)
     far = _FAR_NODES[max(-nodes[0], nodes[-1]) < _FAR_NODES]
     # Where a limit is nearly flat, a table's small error in it would be a large one in x.
     lower, upper = _crossings(study.exact(), np.concatenate([-far[::-1], nodes, far[:2]]), mu)
-    return _unsorted(upper.first(), order), _unsorted(lower.last(), order)
+    return upper.first(), lower.last()
 
 
 def _coverage(study: Study) -> tuple[Floats]:
-    order = np.argsort(study.column("mu"))
-    mu = study.column("mu")[order]
+    mu = study.column("mu")
     lower, upper = (
         _probability_below(study, found, mu[found.level])
         for found in _crossings(study, _nodes(study, mu), mu)
     )
-    return (_unsorted(np.clip(lower - upper, 0, 1), order),)
-
-
-def _min_coverage(study: Study) -> tuple[Floats, Floats]:
-    found = np.array([_least_coverage(study.exact().select(i)) for i in range(study.size)])
-    return found[:, 0], found[:, 1]
+    return (np.clip(lower - upper, 0, 1),)
 
 
 def _least_coverage(study: Study) -> tuple[float, float]:
@@ -153,7 +141,7 @@ def _least_coverage(study: Study) -> tuple[float, float]:
     best = min(zip(values[dips], mu[dips], strict=True))
     for _ in range(5):
         mu = np.linspace(left, right, 65, axis=1)
-        values = _coverage(study.with_numbers(mu=mu.ravel()))[0].reshape(mu.shape)
+        values = study.with_numbers(mu=mu.ravel()).in_order_of_mu(_coverage)[0].reshape(mu.shape)
         rows, at = np.arange(len(mu)), values.argmin(axis=1)
         best = min(best, *zip(values[rows, at], mu[rows, at], strict=True))
         left, right = mu[rows, np.maximum(at - 1, 0)], mu[rows, np.minimum(at + 1, 64)]
@@ -169,7 +157,7 @@ def _sensitivity(study: Study) -> tuple[Floats, ...]:
     density = sum(w * np.exp(-0.5 * (x / sd) ** 2) / (sd * np.sqrt(2 * np.pi)) for w, sd in law)
     weighted = upper * density
     mean = np.sum(np.diff(x) * (weighted[1:] + weighted[:-1])) / 2
-    if len(law) == 1 and np.all(np.diff(upper) > -2 * _TABLE_TOLERANCE):
+    if len(law) == 1 and np.all(np.diff(upper) > -2 * TOLERANCE):
         quantiles = _limit(study, 1, np.array(BAND_SIGMAS) * law[0][1])
     else:
         quantiles = _quantiles_of_upper(study, upper.max())
@@ -191,15 +179,17 @@ def _quantiles_of_upper(study: Study, greatest: float) -> Floats:
 
 
 def belt(study: Study) -> tuple[Floats, ...]:
-    return tuple(_by_setting(_belt, study) * study.numbers["sigma"])
+    return tuple(
+        _by_setting(lambda part: part.in_order_of_mu(_belt), study) * study.numbers["sigma"]
+    )
 
 
 def coverage(study: Study) -> tuple[Floats, ...]:
-    return tuple(_by_setting(_coverage, study))
+    return tuple(_by_setting(lambda part: part.in_order_of_mu(_coverage), study))
 
 
 def min_coverage(study: Study) -> tuple[Floats, Floats]:
-    least, mu = _by_setting(_min_coverage, study)
+    least, mu = _by_setting(lambda part: part.each(_least_coverage), study.exact())
     return least, mu * study.numbers["sigma"]
 
 

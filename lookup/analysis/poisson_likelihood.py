@@ -8,7 +8,7 @@ import numpy as np
 from scipy.optimize import brentq
 
 from lookup import calls, containers
-from lookup.analysis.study import MU, Study, analyse
+from lookup.analysis.study import MU, Study, aligned, analyse
 from lookup.arrays import Floats, Operand, Values, as_double, unwrap
 from lookup.keywords import Choice, InputError
 from lookup.levels import CL, DEFAULT_CL
@@ -182,11 +182,6 @@ class Combination:
         return unwrap(found[..., 0]), unwrap(found[..., 1])
 
 
-def _aligned(values: dict[str, Values]) -> tuple[Floats, ...]:
-    numbers = calls.checked_numbers(_CALL, values)
-    return tuple(np.broadcast_arrays(*(as_double(numbers[name]) for name in values)))
-
-
 def combine(n: Values, b: Values, efficiency: Values = 1.0) -> Combination:
     """The joint likelihood of independent counts n ~ Poisson(efficiency * mu + b).
 
@@ -199,7 +194,9 @@ def combine(n: Values, b: Values, efficiency: Values = 1.0) -> Combination:
     -----
     Adding up the counts instead loses information, unless b / efficiency is the same throughout.
     """
-    columns = containers.apply(_aligned, {"n": n, "b": b, "efficiency": efficiency}, 3)
+    columns = containers.apply(
+        partial(aligned, _CALL), {"n": n, "b": b, "efficiency": efficiency}, 3
+    )
     if np.ndim(columns[0]) > 1:
         raise InputError(
             f"the experiments must lie along one axis; got shape {np.shape(columns[0])}. "

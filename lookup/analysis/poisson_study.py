@@ -114,12 +114,20 @@ def sensitivity(
 
 
 def _goodness(study: Study) -> tuple[Floats]:
-    return (at_most(study.column("n"), study.numbers["b"]),)
+    probability = at_most(study.column("n"), study.numbers["b"])
+    for i in np.flatnonzero(np.broadcast_to(study.numbers.get("b_error", 0.0), study.size)):
+        one = study.select(i)
+        law = count_sensitivity.smeared_background(one)
+        probability[i] = min(1.0, law[: int(one.numbers["n"]) + 1].sum())
+    return (probability,)
 
 
-def goodness_of_fit(n: Values, b: Values = 0.0) -> Values:
+def goodness_of_fit(
+    n: Values, b: Values = 0.0, *, b_error: Values = 0.0, error_model: str = "gamma"
+) -> Values:
     """P(N <= n) without signal. If this is small, the count is improbable for every signal."""
-    return analyse(_goodness, 1, _ANY_METHOD, {"n": n, "b": b}, {})[0]
+    options = {"b_error": b_error, "error_model": error_model}
+    return analyse(_goodness, 1, _ANY_METHOD, {"n": n, "b": b}, options)[0]
 
 
 def _bias(study: Study) -> tuple[Floats]:

@@ -63,12 +63,12 @@ def resolve(
     return Panels._make(column[order] for column in columns)
 
 
-class Pieces(NamedTuple):
+class Piecewise(NamedTuple):
     edges: Floats
     coefficients: Floats  # a column for each piece
 
     @classmethod
-    def through(cls, panels: Panels) -> "Pieces":
+    def through(cls, panels: Panels) -> "Piecewise":
         coefficients = np.ascontiguousarray((panels.values @ _TO_COEFFICIENTS).T)
         return cls(np.append(panels.low, panels.high[-1]), coefficients)
 
@@ -86,10 +86,10 @@ class Pieces(NamedTuple):
             later, last = last, row[piece] + twice * last - later
         return self.coefficients[0][piece] + 0.5 * twice * last - later
 
-    def integral(self) -> "Pieces":
+    def integral(self) -> "Piecewise":
         """The integral from the start of each piece."""
         whole = chebyshev.chebint(self.coefficients, lbnd=-1)
-        return Pieces(self.edges, 0.5 * np.diff(self.edges) * whole)
+        return Piecewise(self.edges, 0.5 * np.diff(self.edges) * whole)
 
 
 class LogCurve(NamedTuple):
@@ -98,7 +98,7 @@ class LogCurve(NamedTuple):
     It goes on as a straight line, which is a power law, beyond both ends.
     """
 
-    pieces: Pieces
+    pieces: Piecewise
     slopes: tuple[float, float]
 
     @classmethod
@@ -120,14 +120,14 @@ class LogCurve(NamedTuple):
         panels = resolve(
             lambda x, _: function(x), edges[:-1], edges[1:], np.zeros(8, np.intp), tolerance, 128
         )
-        pieces = Pieces.through(panels._replace(values=panels.values - peak))
+        pieces = Piecewise.through(panels._replace(values=panels.values - peak))
         left, right = np.diff(pieces.at(np.array([[low, low + 1], [high - 1, high]]))).ravel()
         return cls(pieces, (float(left), float(right)))
 
     def mirrored(self) -> "LogCurve":
         edges, coefficients = self.pieces
         signs = (-1.0) ** np.arange(len(coefficients))
-        pieces = Pieces(-edges[::-1], signs[:, None] * coefficients[:, ::-1])
+        pieces = Piecewise(-edges[::-1], signs[:, None] * coefficients[:, ::-1])
         return LogCurve(pieces, (-self.slopes[1], -self.slopes[0]))
 
     def at(self, x: Any) -> Any:

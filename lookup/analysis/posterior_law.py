@@ -8,7 +8,7 @@ import numpy as np
 from scipy.optimize import brentq, elementwise
 from scipy.special import expit
 
-from lookup.analysis.posterior_curves import LogCurve, Panels, Pieces, resolve
+from lookup.analysis.posterior_curves import LogCurve, Panels, Piecewise, resolve
 from lookup.arrays import Floats
 
 _LEAST_MASS = 1e-280  # smaller tails are not resolved
@@ -31,7 +31,7 @@ class _Tail:
 
     def __init__(self, curve: LogCurve) -> None:
         panels = _density_panels(curve, np.ones_like)
-        self.within = Pieces.through(panels).integral()
+        self.within = Piecewise.through(panels).integral()
         self.start, self.rate = panels.low[0], curve.slopes[0]
         outside = panels.values[0, 0] / self.rate if panels.values[0, 0] else 0.0
         self.before = np.cumsum(np.append(outside, panels.integrals()))

@@ -5,7 +5,6 @@ import numpy as np
 from lookup import calls
 from lookup.analysis.study import Study
 from lookup.arrays import Floats
-from lookup.keywords import refuse
 from lookup.levels import LEVEL_TOLERANCE
 from lookup.table_file import TableFile
 
@@ -31,17 +30,14 @@ class StoredBelt:
         sigma = numbers.get("sigma", 1.0)
         with np.errstate(over="ignore"):
             wanted = numbers | {"mu": study.column("mu") / sigma}
-        index, on_axis = [], {}
+        index, stored = [], np.ones(study.size, dtype=bool)
         for name, axis in self.axes.items():
             slack = LEVEL_TOLERANCE if name == "cl" else 0.0
             index.append(np.minimum(np.searchsorted(axis, wanted[name] - slack), len(axis) - 1))
-            on_axis[name] = abs(axis[index[-1]] - wanted[name]) <= slack
-        message = f"this table has no cl={{cl}}; its levels are {self.axes['cl'].tolist()}"
-        refuse(~on_axis["cl"], "cl", message, cl=numbers["cl"])
+            stored &= abs(axis[index[-1]] - wanted[name]) <= slack
 
         fixed = study.call.table.options_for(numbers) if study.call.table else {}
         arguments = {"cl", *(number.name for number in study.call.model.arguments)}
-        stored = on_axis["mu"] & on_axis.get("b", True)
         for name in study.settings().keys() - arguments - fixed.keys():
             stored &= numbers[name] == calls.number_kinds(study.call.model_name)[name].default
         ends = [end[tuple(index)].astype(np.float64) * sigma for end in self.ends]

@@ -9,14 +9,26 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from lookup import calls, containers
-from lookup.arrays import Floats, Numbers, Operand, Values, broadcast_shape, is_array, unwrap
-from lookup.keywords import Number
+from lookup.arrays import (
+    Floats,
+    Numbers,
+    Operand,
+    Values,
+    as_double,
+    broadcast_shape,
+    is_array,
+    unwrap,
+)
+from lookup.keywords import InputError, Number
+from lookup.registry.entries import is_given
 
 MU = Number("mu", "true value", 0.0)
 MU_MAX = Number("mu_max", "greatest true value", 0.0)
 
 # A user's own method: takes one observation and gives (lower, upper).
 Rule = Callable[..., Any]
+# The options that say how observations are distributed, and so mean something beside a rule.
+_LAW_OPTIONS = ("extra_sigma", "contamination", "selected")
 
 
 class Study(NamedTuple):
@@ -52,6 +64,20 @@ class Study(NamedTuple):
         return self.with_numbers(
             **{name: unwrap(x[which]) for name, x in self.numbers.items() if is_array(x)}
         )
+
+    def each(self, analysis: Callable[["Study"], tuple[float, ...]]) -> tuple[Floats, ...]:
+        """The results of an analysis that takes one element at a time."""
+        return tuple(np.transpose([analysis(self.select(i)) for i in range(self.size)]))
+
+    def in_order_of_mu(
+        self, analysis: Callable[["Study"], tuple[Floats, ...]]
+    ) -> tuple[Floats, ...]:
+        """The results of an analysis that needs mu sorted."""
+        order = np.argsort(self.column("mu"))
+        found = analysis(self.select(order))
+        results = np.empty((len(found), len(order)))
+        results[:, order] = found
+        return tuple(results)
 
     def by_setting(self) -> Iterator[tuple[Any, "Study"]]:
         """(positions, the uniform study of those) for each distinct combination of settings."""
@@ -115,6 +141,11 @@ def analyse(
     """Run an elementwise analysis on user input. `further` describes the values not the model's."""
     calls.SOURCE.split(call.source)
     values = values | call.model.split_options(options)
+    for name, value in options.items() if rule else ():
+        if name not in _LAW_OPTIONS and is_given(call.model.keyword(name), value):
+            truth = ", and give the real value as true_efficiency" * (name == "efficiency")
+            message = f"your own rule cannot use {name}; apply it inside the rule{truth}"
+            raise InputError(message, name)
     task = partial(_analyse_arrays, analysis, outputs, call, further, rule)
     return containers.apply(task, values, outputs)
 
@@ -139,6 +170,12 @@ def _analyse_arrays(
         which = slice(None) if usable.all() else usable
         results[:, which] = analysis(Study(call, numbers, rule).select(which))
     return tuple(unwrap(result.reshape(shape)) for result in results)
+
+
+def aligned(call: calls.Call, values: dict[str, Values]) -> tuple[Floats, ...]:
+    """The values, checked and broadcast together in float64."""
+    numbers = calls.checked_numbers(call, values)
+    return tuple(np.broadcast_arrays(*(as_double(numbers[name]) for name in values)))
 
 
 def call_and_rule(

@@ -11,7 +11,7 @@ from lookup.levels import CL
 from lookup.registry.references import Reference
 
 # What a query's unit does: beltbook_scaling in csrc/piecewise.h.
-UNSCALED, EFFICIENCY, SIGMA, RATIO = range(4)
+UNSCALED, PER_EFFICIENCY, SIGMA, RATIO = range(4)
 
 MAX_COUNT = 1e7
 
@@ -105,8 +105,15 @@ class Model(NamedTuple):
             for method in self.methods:
                 if method.name == name:
                     return method
+        if callable(name):
+            raise InputError("method must be a name here; only coverage() takes a rule", "method")
         known = [method.name for method in self.methods]
         raise InputError(unknown_name(f"{self.name} method", name, known), "method")
+
+    def table_axes(self) -> Axes:
+        if self.axes is None:
+            raise InputError(f"the {self.name} model has no tables: its kernels answer directly")
+        return self.axes
 
     def keyword(self, name: str) -> Keyword:
         for keyword in self.keywords:

@@ -10,7 +10,7 @@ from lookup.arrays import Numbers, Operand, as_double, unwrap
 from lookup.keywords import Number, refuse
 from lookup.registry import references as papers
 from lookup.registry import uncertainty
-from lookup.registry.entries import EFFICIENCY, MAX_COUNT, Method, Model, Query
+from lookup.registry.entries import MAX_COUNT, PER_EFFICIENCY, Method, Model, Query
 from lookup.registry.poisson import COUNT
 from lookup.registry.uncertainty import MAX_GAMMA_RELATIVE, MAX_SMEARED, ROUNDING
 
@@ -32,7 +32,7 @@ def _method(
 ) -> Method:
     options = tuple(keyword.name for keyword in _KEYWORDS)
     return Method(
-        name, summary, reference, kernel, False, options, one_sided, max_count, EFFICIENCY
+        name, summary, reference, kernel, False, options, one_sided, max_count, PER_EFFICIENCY
     )
 
 

@@ -7,7 +7,7 @@ from lookup.arrays import Numbers, as_double
 from lookup.keywords import Number
 from lookup.registry import references as papers
 from lookup.registry import uncertainty
-from lookup.registry.entries import EFFICIENCY, MAX_COUNT, Axes, Method, Model, Query
+from lookup.registry.entries import MAX_COUNT, PER_EFFICIENCY, Axes, Method, Model, Query
 
 MAX_CONDITIONAL_COUNT = 1e4
 DEFAULT_METHOD = "feldman-cousins"
@@ -45,7 +45,7 @@ def _method(
     errors = (*uncertainty.ERRORS, "error_model") if treatment else ()
     return Method(
         name, summary, reference, kernel, covers, ("efficiency", *errors, *options), one_sided,
-        max_count, EFFICIENCY, uncertainty.ERRORS, treatment.kernel if treatment else "",
+        max_count, PER_EFFICIENCY, uncertainty.ERRORS, treatment.kernel if treatment else "",
         same_table_as,
     )  # fmt: skip
 

@@ -28,7 +28,6 @@ MANDELKERN = Reference(
     "Statist. Sci.", "17", "149", 2002,
 )  # fmt: skip
 CASELLA = _discussion("Casella2002", "Casella, G.")
-WASSERMAN = _discussion("Wasserman2002", "Wasserman, L.")
 VAN_DYK = _discussion("vanDyk2002", "van Dyk, D. A.")
 WOODROOFE_ZHANG = _discussion("WoodroofeZhang2002", "Woodroofe, M.", "Zhang, T.")
 MANDEL_RINOTT = Reference(

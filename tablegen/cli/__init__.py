@@ -31,6 +31,14 @@ COMMANDS = {
 _BAD_INPUT, _INTERRUPTED, _BROKEN_PIPE = 2, 130, 141
 
 
+class _Help(argparse.HelpFormatter):
+    def _format_args(self, action: argparse.Action, default_metavar: str) -> str:
+        """Show a pair as LOW HIGH, which argparse would take for a list of any length."""
+        if isinstance(action.metavar, str) and " " in action.metavar:
+            return action.metavar
+        return super()._format_args(action, default_metavar)
+
+
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise ValueError(f"{message} (see {self.prog} --help)")
@@ -60,7 +68,9 @@ def _parser(chosen: str) -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=f"beltbook {__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     for name, (module_name, summary) in COMMANDS.items():
-        command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        command = commands.add_parser(
+            name, help=summary, description=summary, allow_abbrev=False, formatter_class=_Help
+        )
         if name == chosen:
             module = import_module(f"tablegen.cli.{module_name}")
             command.set_defaults(command=name, run=module.run)
@@ -71,7 +81,11 @@ def _parser(chosen: str) -> argparse.ArgumentParser:
 def main(argv: Sequence[str] | None = None) -> int:
     words = _normalised(sys.argv[1:] if argv is None else argv) or ["--help"]
     try:
-        args = _parser(words[0]).parse_args(words)
+        args, unknown = _parser(words[0]).parse_known_args(words)
+        if unknown:
+            raise ValueError(
+                f"unrecognized arguments: {' '.join(unknown)} (see beltbook {words[0]} --help)"
+            )
         status: int | None = args.run(args)
         sys.stdout.flush()
         return status or 0

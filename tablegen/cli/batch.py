@@ -14,6 +14,7 @@ from lookup.keywords import Keyword, Pair
 from lookup.levels import CL
 from lookup.threads import thread_count
 from tablegen import batch, columns, files
+from tablegen.arguments import all_inputs
 from tablegen.cli import flags
 from tablegen.delimited import DELIMITERS
 from tablegen.numerals import MARKS
@@ -23,13 +24,12 @@ _UNDECODABLE = "surrogateescape"
 
 
 def _keywords() -> list[Keyword]:
-    models = [registry.model(name) for name in registry.MODEL_NAMES]
-    return [CL, *(x for model in models for x in (*model.arguments, *model.keywords))]
+    return [CL, *all_inputs(registry.MODEL_NAMES)]
 
 
 def _assignment(text: str) -> tuple[str, str]:
     keyword, equals, heading = text.partition("=")
-    known = {name for x in registry.MODEL_NAMES for name in columns.inputs(registry.model(x))}
+    known = {name for x in registry.MODEL_NAMES for name in columns.column_names(registry.model(x))}
     if not equals or columns.key(keyword) not in known:
         raise argparse.ArgumentTypeError(f"expected KEYWORD=HEADING, such as b=bkg; got {text!r}")
     return heading, columns.key(keyword)

@@ -8,7 +8,7 @@ from typing import Any
 
 from lookup.levels import CL, DEFAULT_CL
 from lookup.result import format_limit
-from tablegen.arguments import all_inputs, assignments, choose_model
+from tablegen.arguments import all_inputs, assignments, choose_model, percent
 from tablegen.cli import flags
 from tablegen.comparison import IMPROBABLE, Comparison, Row, compare
 
@@ -34,7 +34,7 @@ def run(args: argparse.Namespace) -> None:
     if args.json:
         print(json.dumps({"model": model.name, "cl": cl} | arguments | options | _json(comparison)))
         return
-    print(f"{flags.percent(cl)} CL intervals for {assignments(arguments | options)}\n")
+    print(f"{percent(cl)} CL intervals for {assignments(arguments | options)}\n")
     print(*_table(comparison), sep="\n")
     for note in _notes(comparison):
         print("", *textwrap.wrap(note, _WIDTH, break_on_hyphens=False), sep="\n")

@@ -1,10 +1,11 @@
 """Command-line options made from the registry's arguments and keywords."""
 
 import argparse
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
+from lookup import cl_from_sigma
 from lookup.keywords import Choice, Keyword, Pair
 
 
@@ -16,8 +17,20 @@ def number(text: str) -> float:
     return float(text)
 
 
-def numbers(text: str) -> list[float]:
-    return [float(word) for word in text.strip("()[] ").split(",") if word]
+def level(text: str) -> float:
+    """0.95, 95% or 2sigma."""
+    if text.endswith("%"):
+        return float(f"{text[:-1].strip()}e-2")
+    sigmas = text.lower().removesuffix("sigma").removesuffix("σ")
+    return float(text if sigmas == text.lower() else cl_from_sigma(float(sigmas)))
+
+
+def _reader(name: str) -> Callable[[str], float]:
+    return level if name == "cl" else number
+
+
+def numbers(text: str, read: Callable[[str], float] = number) -> list[float]:
+    return [read(word) for word in text.strip("()[] ").split(",") if word]
 
 
 class _Extend(argparse.Action):
@@ -28,7 +41,11 @@ class _Extend(argparse.Action):
 
 def add_numbers(parser: argparse.ArgumentParser, name: str, meaning: str, **more: Any) -> None:
     """An option that takes several numbers: after spaces, after commas, or by being repeated."""
-    parser.add_argument(flag(name), type=numbers, nargs="+", action=_Extend, help=meaning, **more)
+
+    def values(text: str) -> list[float]:
+        return numbers(text, _reader(name))
+
+    parser.add_argument(flag(name), type=values, nargs="+", action=_Extend, help=meaning, **more)
 
 
 def add_keywords(
@@ -42,11 +59,13 @@ def add_keywords(
         meaning = meaning.replace("%", "%%")
         if isinstance(keyword, Pair):
             first, second = (part.name.removeprefix(f"{name}_").upper() for part in keyword.parts)
-            add_numbers(parser, name, meaning, metavar=(first, second))
+            add_numbers(parser, name, meaning, metavar=f"{first} {second}")
         elif isinstance(keyword, Choice):
             parser.add_argument(flag(name), choices=keyword.choices, help=meaning)
         else:
-            parser.add_argument(flag(name), type=number, required=name in required, help=meaning)
+            parser.add_argument(
+                flag(name), type=_reader(name), required=name in required, help=meaning
+            )
 
 
 def given(args: argparse.Namespace, keywords: Iterable[Keyword]) -> dict[str, Any]:
@@ -72,7 +91,3 @@ def table_paths(args: argparse.Namespace) -> list[Path]:
             raise ValueError(f"there is no table (*.h5) in {path}")
         paths += found
     return paths or standard_paths()
-
-
-def percent(cl: float) -> str:
-    return f"{100 * cl:.8g}%"

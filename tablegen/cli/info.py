@@ -5,6 +5,7 @@ import textwrap
 
 import lookup
 from lookup import standard
+from lookup.polynomials import levels_text
 from tablegen import citing, describe, markup
 from tablegen.cli import flags, standard_table
 from tablegen.spec import edition
@@ -21,9 +22,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def _description(table: lookup.Table, method: str | None) -> str:
-    facts = describe.facts(table, describe.method_of(table, method)) | {
-        "range": describe.range_text(table),
-        "levels": describe.levels_text(table.levels),
+    facts = describe.facts(table, table.entry(method)) | {
+        "range": table.polynomials.describe_range(),
+        "levels": levels_text(table.levels),
         "measured error": f"{table.max_error:.1e}",
         "format version": str(table.file.metadata.format_version),
     }
@@ -45,9 +46,9 @@ def _listing(tables: list[lookup.Table]) -> str:
     for table in tables:
         if table.model != previous:
             previous = table.model
-            lines += ["", f"{table.model}: {describe.range_text(table)}"]
-            lines += [f"  cl: {describe.levels_text(table.levels)}"]
-        covers = "covers" if describe.covers(table, describe.method_of(table)) else ""
+            lines += ["", f"{table.model}: {table.polynomials.describe_range()}"]
+            lines += [f"  cl: {levels_text(table.levels)}"]
+        covers = "covers" if describe.covers(table, table.entry()) else ""
         citation = markup.plain(table.citation)
         lines.append(f"  {table.method:{width}}  {table.sha256[:8]}  {covers:6}  {citation}")
     return "\n".join(lines) + "\n"

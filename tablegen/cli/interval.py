@@ -7,6 +7,7 @@ import math
 from lookup import calls, registry
 from lookup.arrays import Numbers
 from lookup.levels import CL
+from tablegen.arguments import percent
 from tablegen.cli import flags
 
 
@@ -42,4 +43,4 @@ def run(args: argparse.Namespace) -> None:
         print(json.dumps(found._asdict() | about | arguments | options))
     else:
         caveat = "" if covers else ", coverage not guaranteed"
-        print(f"{found}  ({args.method}, {flags.percent(arguments['cl'])} CL{caveat})")
+        print(f"{found}  ({args.method}, {percent(arguments['cl'])} CL{caveat})")

@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 from lookup import standard
 from lookup.levels import LEVEL_TOLERANCE
 from lookup.pieces import Layout, Pieces, lay_out
+from lookup.polynomials import levels_text, range_text
 from lookup.registry import entries
-from tablegen import describe, markup
-from tablegen.export import spelling
+from tablegen import markup
 from tablegen.export.selection import Selection
 
 MAX_PIECES = 200_000  # about 50 MB of source
@@ -22,7 +22,7 @@ _CELLS_PER_UNIT = 2.0
 _LINE_WIDTH = 100
 _SCALINGS = {
     entries.UNSCALED: "BELTBOOK_UNSCALED",
-    entries.EFFICIENCY: "BELTBOOK_EFFICIENCY",
+    entries.PER_EFFICIENCY: "BELTBOOK_EFFICIENCY",
     entries.SIGMA: "BELTBOOK_SIGMA",
     entries.RATIO: "BELTBOOK_RATIO",
 }
@@ -68,18 +68,13 @@ def _signature(selection: Selection, prefix: str) -> str:
 
 
 def _range_text(selection: Selection) -> str:
-    axes, rows = selection.axes, selection.rows.astype(int).tolist()
-    least, greatest = map(spelling.exact, selection.variable)
-    text = f"{selection.label(axes.variable)} from {least} to {greatest}"
-    contiguous = rows[-1] - rows[0] == len(rows) - 1
-    listed = f"from {rows[0]} to {rows[-1]}" if contiguous else f"in {rows}"
-    return f"{axes.row} {listed}, {text}" if axes.row else text
+    return range_text(selection.axes, selection.rows.astype(int), *selection.variable)
 
 
 def _comment(selection: Selection, prefix: str) -> Iterator[str]:
     facts = selection.facts | {
         "range": _range_text(selection),
-        "levels": describe.levels_text(selection.levels),
+        "levels": levels_text(selection.levels),
     }
     yield "/* Confidence intervals from a beltbook table, for C99 and C++. Generated; do not edit."
     yield " *"

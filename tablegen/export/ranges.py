@@ -8,7 +8,7 @@ import numpy as np
 from lookup import Table, registry
 from lookup.arrays import Floats
 from lookup.keywords import Number, show
-from tablegen import describe
+from tablegen.arguments import distinct, single
 
 SUFFIXES = {"": "values of {}", "_min": "least {}", "_max": "greatest {}", "_step": "step in {}"}
 
@@ -31,21 +31,11 @@ class Request(NamedTuple):
 
 
 def finite(name: str, value: Any) -> Floats:
-    """One or several numbers, in order and without repeats."""
-    given = list(value) if np.iterable(value) and not isinstance(value, str) else value
-    checked = Number(name, "a choice of export").checked(given)
-    values: Floats = np.unique(checked).astype(float) + 0.0  # which turns -0 into 0
-    if values.size == 0 or np.isnan(values).any():
-        raise ValueError(f"{name} needs a number; got {value!r}")
-    return values
+    return distinct(Number(name, "a choice of export"), value)
 
 
 def _single(name: str, value: Any) -> float | None:
-    if value is None:
-        return None
-    if np.ndim(value):
-        raise ValueError(f"{name} must be a single number; got {value!r}")
-    return float(finite(name, value)[0])
+    return None if value is None else single(Number(name, "a choice of export"), value)
 
 
 def take_request(name: str, choices: dict[str, Any]) -> Request:
@@ -65,7 +55,7 @@ def _refuse_outside(table: Table, name: str, outside: Any) -> None:
     if len(outside):
         raise ValueError(
             f"{name} = {show(outside[0])} is outside the table, which holds "
-            f"{describe.range_text(table)}; `beltbook build` makes tables with other ranges"
+            f"{table.polynomials.describe_range()}; `beltbook build` makes tables with other ranges"
         )
 
 

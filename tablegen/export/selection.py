@@ -9,6 +9,7 @@ from lookup import Table, registry
 from lookup.arrays import Floats
 from lookup.keywords import Number, show
 from lookup.levels import CL, DEFAULT_CL, LEVEL_TOLERANCE
+from lookup.polynomials import levels_text
 from lookup.registry.entries import RATIO, SIGMA, Axes, Method, Model
 from tablegen import describe
 from tablegen.export import ranges
@@ -78,7 +79,7 @@ def _levels(table: Table, cl: Any) -> tuple[float, ...]:
         if abs(nearest - wanted) > LEVEL_TOLERANCE:
             raise ValueError(
                 f"cl = {show(wanted)} is not a level of the table, which holds "
-                f"{describe.levels_text(table.levels)}; `beltbook build --cl` makes other levels"
+                f"{levels_text(table.levels)}; `beltbook build --cl` makes other levels"
             )
         chosen.add(nearest)
     return tuple(sorted(chosen))
@@ -123,5 +124,5 @@ def select(
                 f"that is {count:,} intervals, and this format allows {max_intervals:,}; "
                 "take fewer levels, a shorter range or a larger step"
             )
-    entry = describe.method_of(table, method)
+    entry = table.entry(method)
     return Selection(table, entry, levels, rows, variable, _decimals(decimals), name)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from tablegen import describe
+from tablegen.arguments import percent
 from tablegen.export import spelling
 from tablegen.export.selection import Selection
 
@@ -19,10 +20,6 @@ class Sheet(NamedTuple):
     row_headings: list[str]
     column_headings: list[str]
     cells: list[list[Cell]]
-
-
-def _percent(cl: float) -> str:
-    return f"{100 * cl:.8g}%"
 
 
 def _headings(values: list[float]) -> list[str]:
@@ -50,12 +47,12 @@ def sheets(selection: Selection) -> Iterator[Sheet]:
     if not others:
         columns = [_cells(selection, cl) for cl in selection.levels]
         rows = [list(row) for row in zip(*columns, strict=True)]
-        yield Sheet("", down, "CL", observed, [*map(_percent, selection.levels)], rows)
+        yield Sheet("", down, "CL", observed, [*map(percent, selection.levels)], rows)
     for across, headings in others:
         for cl in selection.levels:
             cells, width = _cells(selection, cl), len(headings)
             rows = [cells[start : start + width] for start in range(0, len(cells), width)]
-            yield Sheet(_percent(cl), down, across, observed, headings, rows)
+            yield Sheet(percent(cl), down, across, observed, headings, rows)
 
 
 def method_text(selection: Selection) -> str:

@@ -1,6 +1,6 @@
 """How exports write numbers."""
 
-from lookup.table_format import GRID_QUANTUM
+from lookup.table_format import TOLERANCE
 
 EMPTY = "empty"
 
@@ -22,4 +22,4 @@ def limits(lower: float, upper: float, decimals: int | None) -> tuple[str, str]:
     """
     if decimals is None:
         return exact(lower), exact(upper)
-    return _limit(lower if lower >= GRID_QUANTUM else 0.0, decimals), _limit(upper, decimals)
+    return _limit(lower if lower >= TOLERANCE else 0.0, decimals), _limit(upper, decimals)

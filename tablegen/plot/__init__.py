@@ -10,9 +10,7 @@ Keywords are those of the model's `interval`, and decide the model unless `model
 from importlib.util import find_spec
 
 if find_spec("matplotlib") is None:
-    raise ModuleNotFoundError(
-        "figures need Matplotlib: pip install 'beltbook[plot]'", name="matplotlib"
-    )
+    raise ModuleNotFoundError("figures need Matplotlib: pip install matplotlib", name="matplotlib")
 
 from tablegen.plot.evidence import likelihood, posterior, region
 from tablegen.plot.files import new_axes, save

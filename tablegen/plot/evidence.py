@@ -12,8 +12,7 @@ from lookup.arrays import Floats
 from lookup.keywords import InputError, check_shapes
 from lookup.levels import DEFAULT_CL
 from lookup.result import Interval
-from tablegen.arguments import assignments
-from tablegen.cli.flags import percent
+from tablegen.arguments import assignments, percent
 from tablegen.plot import style
 from tablegen.plot.subject import MU_MAX, Methods, Subject, extent, subject
 from tablegen.plot.tracing import trace

@@ -51,6 +51,7 @@ def coverage(
     least, most = min(ax.dataLim.y0, shown.cl), max(ax.dataLim.y1, shown.cl + 0.3 * (1 - shown.cl))
     span = most - least  # with room below for the legend
     ax.set(xlim=(-0.01 * top, top), ylim=(least - 0.3 * span, most + 0.05 * span))
+    ax.ticklabel_format(axis="y", useOffset=False)
     title = shown.title("Coverage", settings)
     return style.finish(ax, title, f"true {parameter}", "coverage", "lower right")
 

@@ -1,4 +1,4 @@
-"""How figures look. Every series differs in its dashes and marker as well as its colour."""
+"""How figures look. Every series differs in its dashes as well as its colour."""
 
 import textwrap
 from typing import Any, NamedTuple
@@ -13,7 +13,6 @@ _DASHES = (
     (), (5, 2), (1, 1.4), (6, 1.5, 1, 1.5), (2.5, 2.5), (11, 2), (5, 1.3, 1, 1.3, 1, 1.3),
     (1, 1, 1, 4), (9, 1.5, 3, 1.5),
 )  # fmt: skip
-_MARKERS = "os^Dv<>ph"
 GUIDE: dict[str, Any] = {"color": "0.45", "linewidth": 0.8, "zorder": 1.8}
 _SERIES = "beltbook-series"
 _MAX_INSIDE_LEGEND = 4
@@ -23,7 +22,6 @@ _TITLE_WIDTH = 70
 class Style(NamedTuple):
     colour: str
     dashes: tuple[float, ...]
-    marker: str
 
     @property
     def line(self) -> dict[str, Any]:
@@ -47,9 +45,7 @@ def as_text(label: str) -> str:
 def draw_series(ax: Axes, label: str, x: Any, y: Any, **more: Any) -> Style:
     """Draw a line in the first style that no earlier call has used on these axes."""
     i = sum(str(line.get_gid()).startswith(_SERIES) for line in ax.lines)
-    style = Style(
-        _COLOURS[i % len(_COLOURS)], _DASHES[i % len(_DASHES)], _MARKERS[i % len(_MARKERS)]
-    )
+    style = Style(_COLOURS[i % len(_COLOURS)], _DASHES[i % len(_DASHES)])
     ax.plot(x, y, label=as_text(label), gid=f"{_SERIES}-{i}", **style.line | more)
     return style
 

@@ -1,6 +1,5 @@
 """What a figure is of: a model, its settings and some methods, all checked."""
 
-import math
 from collections.abc import Mapping, Sequence
 from importlib import import_module
 from types import ModuleType
@@ -14,8 +13,7 @@ from lookup.arrays import Floats
 from lookup.keywords import InputError, Number
 from lookup.levels import CL
 from lookup.registry.entries import Model, is_given
-from tablegen.arguments import assignments, choose_model
-from tablegen.cli.flags import percent
+from tablegen.arguments import assignments, choose_model, percent, single
 
 Methods = str | Rule | Sequence[str | Rule] | Mapping[str, str | Rule] | None
 
@@ -71,16 +69,9 @@ class Subject(NamedTuple):
         for name in self.given.keys() & names:
             raise InputError(f"this figure cannot use {name}; leave it out", name)
 
-    def title(self, heading: str, shown: dict[str, Any], *, level: bool = True) -> str:
-        parts = [f"{percent(self.cl)} CL" if level else "", assignments(shown | self.options)]
+    def title(self, heading: str, shown: dict[str, Any]) -> str:
+        parts = [f"{percent(self.cl)} CL", assignments(shown | self.options)]
         return f"{heading}: {', '.join(filter(None, parts))}"
-
-
-def single(number: Number, value: Any) -> float:
-    checked = number.checked(value)
-    if np.ndim(checked) or math.isnan(checked):
-        raise InputError(f"{number.name} must be one number here; got {value}", number.name)
-    return float(checked)
 
 
 def extent(number: Number, value: Any, default: float) -> float:

@@ -8,11 +8,10 @@ import numpy as np
 from lookup.calls import SMALL_LIMIT
 from lookup.keywords import Number
 from lookup.pieces import ORDER, QUANTUM
-from lookup.registry.entries import EFFICIENCY, RATIO, SIGMA
+from lookup.registry.entries import PER_EFFICIENCY, RATIO, SIGMA
+from lookup.table_format import TOLERANCE
 from tablegen import describe
 from tablegen.site.entries import Entry, level_name
-
-_ACCURACY = 1e-6  # that every table is built to
 
 
 def _script(function: str, *arguments: Any) -> bytes:
@@ -52,12 +51,12 @@ def _listing(entry: Entry) -> dict[str, Any]:
         "page": entry.page,
         "parameter": "μ/σ" if scaling == RATIO else "μ",
         "covers": describe.covers(table, entry.method),
-        "range": describe.range_text(table),
+        "range": table.polynomials.describe_range(),
         "edition": table.edition,
-        "accuracy": max(_ACCURACY, table.max_error),
+        "accuracy": max(TOLERANCE, table.max_error),
         "smallLimit": SMALL_LIMIT,
         "dividesVariable": scaling in (SIGMA, RATIO),
-        "limitPower": {SIGMA: 1, EFFICIENCY: -1}.get(scaling, 0),
+        "limitPower": {SIGMA: 1, PER_EFFICIENCY: -1}.get(scaling, 0),
         "fields": [_field(roles[name], x) for name, x in numbers.items() if name in roles],
         "mainLevel": entry.main_level,
         "levels": [

@@ -12,7 +12,7 @@ from lookup import Table, cl_from_sigma, load, registry, standard
 from lookup.levels import DEFAULT_CL, LEVEL_TOLERANCE
 from lookup.registry.entries import Method, Model
 from tablegen import describe
-from tablegen.cli.flags import percent
+from tablegen.arguments import percent
 
 
 class Entry(NamedTuple):
@@ -69,7 +69,7 @@ def _plain_slug(table: Table, method: Method) -> str:
 
 def _entries_of(table: Table) -> Iterable[Entry]:
     stem = re.sub(r"[^A-Za-z0-9._-]|^[.-]", "_", table.path.stem)
-    own = describe.method_of(table)
+    own = table.entry()
     yield Entry(table, own, stem, stem)
     if stem == _plain_slug(table, own):
         for method in registry.methods(table.model):

@@ -19,7 +19,7 @@ def _facts(entry: Entry) -> Html:
     facts = describe.facts(held, entry.method)
     del facts["method"], facts["definition"]
     facts |= {
-        "range": describe.range_text(held),
+        "range": held.polynomials.describe_range(),
         "levels": ", ".join(map(level_name, held.levels)),
         "accuracy": f"within {held.max_error:.1e} of the exact limits at every point checked",
         "table hash": tag("code", facts.pop("sha256")),

@@ -194,11 +194,17 @@ def test_levels_from_sigmas():
 
 def test_public_names():
     functions = ["cl_from_sigma", "load", "methods", "table_path"]
-    assert lookup.__all__ == ["Interval", "Table", "TableError", *functions]
-    shared = {"interval", "belt", "coverage", "min_coverage", "sensitivity", "goodness_of_fit"}
-    for module, own in ((poisson, {"posterior", "bias"}), (gaussian, {"risk", "risk_interval"})):
-        for name in shared | own | {"log_likelihood", "combine"}:
-            assert name in dir(module)
-            assert callable(getattr(module, name))
+    assert lookup.__all__ == ["InputError", "Interval", "Table", "TableError", *functions]
+    shared = "belt coverage min_coverage sensitivity goodness_of_fit log_likelihood combine"
+    for model, names in {
+        "poisson": f"{shared} posterior bias",
+        "gaussian": f"{shared} risk risk_interval",
+        "student": "effect_size effect_size_floor coverage",
+        "binomial": "coverage sequence_coverage posterior_cdf",
+        "onoff": "region ratio log_likelihood",
+    }.items():
+        module = getattr(lookup, model)
+        assert module.__all__ == sorted(["interval", *names.split()])
+        assert all(callable(getattr(module, name)) for name in module.__all__)
     with pytest.raises(ValueError, match="did you mean 'poisson'"):
         lookup.methods("Poison")

@@ -136,3 +136,11 @@ def test_settings_broadcast():
     assert gaussian.goodness_of_fit(-2 * sigma, sigma) == pytest.approx(stats.norm.cdf(-2))
     with pytest.raises(ValueError, match="at most 1e\\+09 sigma"):
         gaussian.coverage(1e10)
+
+
+def test_goodness_of_fit_follows_the_options():
+    cdf = stats.norm.cdf
+    assert gaussian.goodness_of_fit(-5, 3, extra_sigma=4) == pytest.approx(cdf(-1))
+    assert gaussian.goodness_of_fit(-3, **OUTLIERS) == pytest.approx(
+        0.95 * cdf(-3) + 0.05 * cdf(-1)
+    )

@@ -62,6 +62,12 @@ def test_van_dyk_wrong_background():
     assert poisson.goodness_of_fit(0, 1.25 + 2.88) == pytest.approx(0.01608288, abs=1e-8)
 
 
+def test_goodness_of_fit_with_an_uncertain_background():
+    found = poisson.goodness_of_fit([0, 2, 2, 500], 6, b_error=[1, 1, 0, 1])
+    smeared = stats.nbinom(36, 6 / 7).cdf([0, 2])
+    assert found == pytest.approx([*smeared, stats.poisson.cdf(2, 6), 1])
+
+
 def flip_flop(n, b, cl):
     found = poisson.goodness_of_fit(max(n - 1, 0), b) > 0.99865
     return poisson.interval(n, b, cl=cl, method="garwood" if found else "classical-upper")
@@ -172,10 +178,13 @@ def test_arrays_equal_scalars_and_keep_nan_and_masks():
         (lambda: poisson.coverage(-1, 3), r"mu \(true value\)"),
         (lambda: poisson.coverage(1, 3, true_b=-1), "true_b"),
         (lambda: poisson.belt(1e300, 3), "at most 1e7"),
-        (lambda: poisson.belt(1e4, 3, method="conditional"), "mu or b is too large"),
+        (lambda: poisson.belt(1e4, 3, method="conditional"), "needs intervals for counts up to"),
         (lambda: poisson.min_coverage(3, mu_max=9e6), "too wide"),
         (lambda: poisson.sensitivity(3, b_error=1, method="giunti"), "cannot use b_error"),
         (lambda: poisson.sensitivity(0, b_error=1, method="rolke"), "error_model='normal'"),
+        (lambda: poisson.coverage(5, 3, method=poisson.interval, b_error=2), "inside the rule"),
+        (lambda: poisson.coverage(5, 3, method=poisson.interval, efficiency=2), "true_efficiency"),
+        (lambda: poisson.min_coverage(3, method=poisson.interval), "only coverage"),
         (lambda: poisson.goodness_of_fit(0.5, 3), "whole number"),
     ],
 )

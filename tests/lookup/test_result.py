@@ -14,7 +14,7 @@ MIXED = Interval(np.array([0.0, 0.0, 0.5]), np.array([1.07812, 0.0, 2.0]))
         ((0.0, 0.0), "empty"),
         ((0, 2), "[0, 2.000]"),
         ((0.0, 1e-30), "[0, 1.000e-30]"),
-        ((1000.001, 1000.003), "[1000.001000, 1000.003000]"),
+        ((1000.001, 1000.003), "[1000.00100, 1000.00300]"),
         ((0.25, np.inf), "[0.2500, inf]"),
         ((np.nan, np.nan), "[nan, nan]"),
     ],
@@ -86,3 +86,13 @@ def test_pickles(interval):
     assert type(copy) is Interval
     assert np.array_equal(copy, interval)
     assert np.array_equal(copy.is_empty, interval.is_empty)
+
+
+def test_membership_is_by_the_limits():
+    assert [x in Interval(1.0, 2.0) for x in (0.5, 1, 1.5, 2, 3)] == [
+        False,
+        True,
+        True,
+        True,
+        False,
+    ]

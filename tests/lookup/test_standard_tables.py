@@ -11,7 +11,7 @@ import pytest
 
 import lookup
 from lookup import calls, poisson
-from tablegen.sampling import TOLERANCE
+from lookup.table_format import TOLERANCE
 from tablegen.spec import standard_levels, standard_paths, standard_set
 from tablegen.verify import verify
 
@@ -91,8 +91,9 @@ def test_belt_of_a_table_off_its_grid_and_in_other_units():
     for mu, keywords in (([2.0, 2.005, 70.0], {}), (2.0, {"efficiency": 0.5})):
         expected = poisson.belt(mu, 3, method="giunti", **keywords)
         np.testing.assert_array_equal(table.belt(mu, b=3, **keywords), expected)
-    with pytest.raises(ValueError, match=r"no cl=0\.8"):
-        table.belt(1, 3, cl=0.8)
+    assert table.belt(1, 3, cl=0.8) == poisson.belt(1, 3, cl=0.8, method="giunti")
+    with pytest.raises(ValueError, match="no table covers"):
+        table.belt(1, 3, cl=0.8, source="table")
     table = lookup.load(lookup.table_path("gaussian", "giunti"))
     expected = lookup.gaussian.belt([0, 3, 3.001], 2.0, method="giunti")
     np.testing.assert_allclose(table.belt([0, 3, 3.001], 2.0), expected, atol=1e-7)

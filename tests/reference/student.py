@@ -1,7 +1,7 @@
 """Woodroofe and Zhang's intervals, straight from their definitions."""
 
 import numpy as np
-from scipy import integrate, optimize, special
+from scipy import integrate, optimize, special, stats
 
 
 def _root(function, a, b):
@@ -19,6 +19,8 @@ def bayes(t, dof, cl):
     alpha, positive = 1 - cl, special.stdtr(dof, t)
     tail = np.minimum(alpha * positive, alpha / 2 + cl / 2 * special.stdtr(dof, -t))
     half_width = -special.stdtrit(dof, tail)
+    # In older SciPy that quantile has only nine digits, so take one Newton step.
+    half_width += (special.stdtr(dof, -half_width) - tail) / stats.t.pdf(half_width, dof)
     return np.maximum(t - half_width, 0), t + half_width
 
 

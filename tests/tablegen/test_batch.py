@@ -88,7 +88,7 @@ def test_user_text_is_kept_byte_for_byte(run):
 
 def test_named_encoding(run):
     text = CLEAN.encode("utf-16")
-    assert "--encoding" in run(text, fails=True)
+    assert "give --encoding utf-16" in run(text, fails=True)
     assert run(text, "--encoding", "utf-16").encode("latin-1").decode("utf-16") == run(CLEAN)
 
 

@@ -16,6 +16,11 @@ def run(line, capsys):
     ("line", "printed"),
     [
         ("poisson --n 0 --b 2.88 --source table", "[0, 1.078]  (feldman-cousins, 90% CL)"),
+        ("poisson --n 0 --cl 95% --source table", "[0, 3.093]  (feldman-cousins, 95% CL)"),
+        (
+            "poisson --n 0 --cl 1sigma --source table",
+            "[0, 1.290]  (feldman-cousins, 68.268949% CL)",
+        ),
         ("poisson --n 0 --b 5 --method garwood", "empty  (garwood, 90% CL)"),
         ("poisson --n 1e7 --method garwood", "[9994799, 10005203]  (garwood, 90% CL)"),
         ("poisson --n 0 --method bayes", "[0, 2.303]  (bayes, 90% CL, coverage not guaranteed)"),

@@ -149,7 +149,7 @@ def test_ranges(run, words, column, expected):
         ("--format csv --n-step 0.5", "whole numbers"),
         ("--format csv --b-step 1e-300", "larger step"),
         ("--format csv --b-step 0", "b_step must be above 0"),
-        ("--format csv --b-max nan", "b_max needs a number"),
+        ("--format csv --b-max nan", "b_max must be one number"),
         ("--format csv --b-max inf", "finite"),
         ("--format csv --b-min 3 --b-max 2", "is above b_max"),
         ("--format csv --b 1 --b-max 2", "not both"),

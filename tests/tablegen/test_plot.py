@@ -184,6 +184,6 @@ def test_no_display_is_needed(tmp_path):
 def test_without_matplotlib_the_error_names_the_extra(tmp_path):
     commands = "main(['plot', 'belt', '-o', 'a.png']); main(['publish', '-o', 'site'])"
     done = run_python(tmp_path, f"sys.modules['matplotlib'] = None; {commands}")
-    line = "beltbook: error: figures need Matplotlib: pip install 'beltbook[plot]'"
+    line = "beltbook: error: figures need Matplotlib: pip install matplotlib"
     assert done.stderr.splitlines() == [line, line]
     assert not list(tmp_path.iterdir())
