@@ -175,7 +175,7 @@ class _Job(NamedTuple):
         self, query: Query, tabled: Query, levels: list[Rows], small: float, shape: tuple[int, ...]
     ) -> Limits:
         scaling, workers = self.method.scaling, thread_count(self.call.workers)
-        lower, upper = np.empty(shape), np.empty(shape)
+        lower, upper = np.empty((2, *shape))  # one block, which the allocator can reuse
         flat = lower.reshape(-1), upper.reshape(-1)
         if levels:
             gaps = solver.look_up(tabled, shape, scaling, levels, small, *flat, workers)
