@@ -6,7 +6,7 @@
 #include <immintrin.h>
 
 #define AVX2 __attribute__((target("avx2"), always_inline)) static inline
-#define BLOCK 128
+#define BLOCK 512
 
 typedef struct {
     double variable[BLOCK]; /* in standard units; NaN outside the table */

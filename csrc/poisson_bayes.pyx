@@ -4,7 +4,7 @@
 # [1] B. P. Roe and M. B. Woodroofe, Phys. Rev. D 63 (2001) 013009.
 # [2] D. A. van Dyk, Statist. Sci. 17 (2002), comment on Mandelkern's paper.
 
-from libc.math cimport INFINITY, exp, expm1, log, log1p, sqrt
+from libc.math cimport INFINITY, exp, expm1, fabs, log, log1p, sqrt
 from scipy.special.cython_special cimport ndtri
 
 from kernel cimport Limits, Query, export, join_labels, larger, nonempty
@@ -154,6 +154,14 @@ cdef void match_log_densities(LogInterval* ends, double w) noexcept nogil:
         ends.lower = halley(log_density_gap, ends, least, most, guess, 1e-6 * guess)
 
 
+cdef inline double mass_near_zero(const Posterior* posterior, double mu) noexcept nogil:
+    """The posterior probability below mu, over which the density must be nearly flat."""
+    cdef double n = posterior.n, b = posterior.b, total = 0, x, unused
+    for x in (0.21132486540518713, 0.7886751345948129):  # Gauss-Legendre
+        total += exp(n * log1p(x * mu / b) - x * mu)
+    return 0.5 * mu * total * density(posterior, 0, &unused)
+
+
 cdef Slopes log_interval_gap(double w, void* context) noexcept nogil:
     cdef LogInterval* ends = <LogInterval*>context
     match_log_densities(ends, w)
@@ -161,6 +169,11 @@ cdef Slopes log_interval_gap(double w, void* context) noexcept nogil:
     cdef double rate = density(ends.posterior, ends.lower, &lower_tail)
     density(ends.posterior, ends.lower * (1 + ends.growth), &upper_tail)
     cdef double below = -expm1(lower_tail)
+    cdef double n = ends.posterior.n, b = ends.posterior.b
+    if n == 0:
+        below = -expm1(-ends.lower)
+    elif ends.lower * (fabs(n - b) + sqrt(n)) < 0.003 * b:  # the two tails agree in most digits
+        below = mass_near_zero(ends.posterior, ends.lower)
     cdef double outside = below + exp(upper_tail)
     return Slopes(log(ends.posterior.goal / outside), ends.lower * rate * (1 - below) / outside, 0)
 

@@ -7,6 +7,7 @@
 
 import pkgutil
 from importlib import import_module
+from typing import TYPE_CHECKING
 
 # Run from the root of a clone, this source hides the installed package and its compiled modules.
 __path__ = pkgutil.extend_path(__path__, __name__)
@@ -16,8 +17,10 @@ from lookup.levels import cl_from_sigma
 from lookup.registry import MODEL_NAMES, methods
 from lookup.result import Interval
 from lookup.standard import table_path
-from lookup.table import Table, load
 from lookup.table_format import TableError
+
+if TYPE_CHECKING:
+    from lookup.table import Table, load
 
 __version__ = "0.1.0"
 __all__ = [
@@ -33,7 +36,9 @@ __all__ = [
 
 
 def __getattr__(name: str) -> object:
-    """After `import lookup`, a model's module loads when it is first named."""
+    """Tables and each model's module load when they are first named."""
+    if name in ("Table", "load"):
+        return getattr(import_module("lookup.table"), name)
     if name not in MODEL_NAMES:
         raise AttributeError(f"module 'lookup' has no attribute {name!r}")
     return import_module(f"lookup.{name}")

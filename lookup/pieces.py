@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from lookup._chebyshev import to_powers
 from lookup.arrays import Floats
 
 ORDER = 8  # coefficients of each polynomial
@@ -58,36 +59,15 @@ class Layout(NamedTuple):
     coefficients: Floats
 
 
-def _chebyshev_to_powers() -> Floats:
-    """Row k: the coefficients of T_k(2u - 1) in powers of u."""
-    matrix = np.zeros((ORDER, ORDER))
-    matrix[0, 0], matrix[1, :2] = 1, (-1, 2)
-    for k in range(2, ORDER):
-        matrix[k] = 4 * np.roll(matrix[k - 1], 1) - 2 * matrix[k - 1] - matrix[k - 2]
-    return matrix
-
-
-def power_coefficients(chebyshev: NDArray[np.int64], widths: Floats) -> Floats:
-    """(piece, power, limit) coefficients in the distance from each piece's start."""
-    # Sums of products of whole numbers are exact, so no BLAS can change the result.
-    powers = _chebyshev_to_powers().T @ chebyshev.astype(np.float64)
-    scale, inverse = np.full(len(widths), QUANTUM), 1 / np.maximum(widths, 1e-30)
-    for power in range(ORDER):
-        powers[:, power] *= scale
-        scale *= inverse
-    # The evaluator takes a positive constant term to mean "this limit is never zero here".
-    positive = np.maximum(powers[:, 0], sys.float_info.min)
-    powers[:, 0] = np.where(chebyshev.any(axis=1), positive, 0.0)
-    return _aligned_copy(powers.T)
-
-
-def _aligned_copy(array: Floats) -> Floats:
-    """A C-ordered copy in which each piece fills exactly two cache lines."""
-    storage = np.empty(array.size + _PIECE_BYTES // 8)
-    offset = -storage.ctypes.data % _PIECE_BYTES // 8
-    copy = storage[offset : offset + array.size].reshape(array.shape)
-    copy[...] = array
-    return copy
+def _power_coefficients(pieces: Pieces) -> Floats:
+    """(piece, power, limit), aligned so that each piece fills exactly two cache lines."""
+    size = pieces.coefficients.size
+    storage = np.empty(size + _PIECE_BYTES // 8)
+    offset = -storage.__array_interface__["data"][0] % _PIECE_BYTES // 8
+    powers = storage[offset : offset + size].reshape(-1, ORDER, 2)
+    widths = pieces.ends(pieces.greatest) - pieces.starts
+    to_powers(np.ascontiguousarray(pieces.coefficients), widths, QUANTUM, powers)
+    return powers
 
 
 def lay_out(pieces: Pieces, cells_per_unit: float = _CELLS_PER_UNIT) -> Layout:
@@ -113,5 +93,5 @@ def lay_out(pieces: Pieces, cells_per_unit: float = _CELLS_PER_UNIT) -> Layout:
         first_cell,
         np.repeat(np.arange(len(entry), dtype=np.int32), reach),
         np.stack([pieces.starts, pieces.ends(sys.float_info.max)], axis=1),
-        power_coefficients(pieces.coefficients, pieces.ends(pieces.greatest) - pieces.starts),
+        _power_coefficients(pieces),
     )

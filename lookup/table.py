@@ -24,7 +24,7 @@ class Table:
 
     def __init__(self, file: TableFile) -> None:
         self.file = file
-        self.path: Path = file.path
+        self.path: Path = Path(file.path)
         self.sha256: str = file.sha256
         self.levels: tuple[float, ...] = file.levels
         self.model: str = file.metadata.model

@@ -1,10 +1,8 @@
 """Reads table files, a part at a time. Nothing leaves here before it has been checked."""
 
-import json
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -22,14 +20,14 @@ class TableFile:
     """A table's metadata and axes. The file is open only while a part is being read."""
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
-        self.path = Path(path).absolute()
+        self.path = os.path.abspath(path)
         with self._open() as file:
             self.metadata, attributes = self._read_metadata(file)
             self.sha256 = _attribute(file, "sha256", "S").decode()
             axes = _read_part(_member(file, "axes"))
             names = table_format.part_names(_level_count(axes), has_belt="belt" in file)
             self.part_hashes = {
-                name: _attribute(_member(file, name), "sha256", "S").decode() for name in names
+                name: _attribute(file, "sha256", "S", name).decode() for name in names
             }
             if table_format.hash_table(attributes, self.part_hashes) != self.sha256:
                 raise TableError("its metadata do not match its hash")
@@ -74,7 +72,7 @@ class TableFile:
         # Through a Python stream, HDF5 takes no lock; locks fail on some network file systems.
         with open(self.path, "rb") as stream:
             try:
-                with h5py.File(stream, "r") as file:
+                with h5py.File(stream, "r", rdcc_nbytes=0) as file:
                     yield file
             except TableError as error:
                 raise self.error(error) from None
@@ -100,7 +98,7 @@ class TableFile:
         values: dict[str, Any] = {
             k: v.decode() if isinstance(v, bytes) else v.item() for k, v in stored.items()
         }
-        return Metadata(**values | {"options": json.loads(values["options"])}), stored
+        return Metadata(**values | {"options": _parsed(values["options"])}), stored
 
     def _check_hash(self, name: str, part: Part) -> None:
         if table_format.hash_arrays(part) != self.part_hashes[name]:
@@ -129,6 +127,14 @@ class TableFile:
             kinds[model.axes.row].check(rows)
 
 
+def _parsed(options: str) -> Any:
+    if options == "{}":  # spares every standard table the import
+        return {}
+    import json
+
+    return json.loads(options)
+
+
 def _level_count(axes: Part) -> int:
     _typed(axes, "row", np.int64, None)
     count = len(_typed(axes, "cl", np.float64, None))
@@ -150,12 +156,17 @@ def _typed(part: Part, name: str, dtype: type, *shape: int | None) -> Any:
     return array
 
 
-def _attribute(node: Any, name: str, kind: str) -> Any:
-    declared = node.attrs.get_id(name)
-    dtype = declared.dtype
-    if declared.shape != () or dtype.kind != kind or dtype.itemsize > table_format.MAX_TEXT_BYTES:
+def _attribute(node: Any, name: str, kind: str, path: str = ".") -> Any:
+    """Through h5py's low level, which lets the type be checked first and is far quicker."""
+    from h5py import h5a
+
+    attribute = h5a.open(node.id, name.encode(), obj_name=path.encode())
+    dtype = attribute.dtype
+    if attribute.shape != () or dtype.kind != kind or dtype.itemsize > table_format.MAX_TEXT_BYTES:
         raise TableError(f"attribute {name!r} has the wrong type: the file was altered")
-    return node.attrs[name]
+    value = np.empty((), dtype)
+    attribute.read(value)
+    return value[()]
 
 
 def _member(group: Any, path: str) -> Any:

@@ -17,6 +17,7 @@ from tablegen.spec import Spec
 MAX_PIECES = MAX_DATASET_BYTES // (2 * ORDER * 8)
 
 _FIT_TOLERANCE = 6e-7  # leaves room for the error between the points that are checked
+_FEW_ROWS = 64
 _SCAN_STEP = 1 / 8
 _FLICKER_WIDTH = 1e-4
 _NEAR_ZERO = np.array([0, 5e-324, 2.0**-40, 2.0**-30, 2.0**-20, 2.0**-10])
@@ -37,6 +38,17 @@ class Fitted(NamedTuple):
 
 
 def fit_rows(spec: Spec, cl: float, rows: tuple[int, ...]) -> Fitted:
+    # Small tables can afford more room, and need it: they have few pieces for the check to sample.
+    goal = _FIT_TOLERANCE if len(spec.rows) > _FEW_ROWS else _FIT_TOLERANCE / 2
+    fitted = _fit_to(spec, cl, rows, goal)
+    if fitted.error > 0.8 * TOLERANCE:  # it peaked between the points that the fit looks at
+        fitted = _fit_to(spec, cl, rows, goal / 2)
+    if not fitted.error <= TOLERANCE:
+        raise FitError(f"{spec.file_name} is off by {fitted.error:.2g} at cl={cl}")
+    return fitted
+
+
+def _fit_to(spec: Spec, cl: float, rows: tuple[int, ...], goal: float) -> Fitted:
     sample = Sampler(spec, cl)
     scan = _Scan(sample, np.array(rows, dtype=float))
     pending = knots.split_at_knots(sample, scan.whole_rows(), scan.points, scan.samples)
@@ -45,7 +57,7 @@ def fit_rows(spec: Spec, cl: float, rows: tuple[int, ...]) -> Fitted:
     while len(pending.row):
         if len(pending.row) + sum(map(len, coefficients)) > MAX_PIECES:
             raise FitError(f"{spec.file_name} needs more than {MAX_PIECES} pieces at cl={cl}")
-        accepted, fitted, pending = _fit_or_split(sample, scan, pending)
+        accepted, fitted, pending = _fit_or_split(sample, scan, pending, goal)
         done.append(accepted)
         coefficients.append(fitted)
 
@@ -62,8 +74,6 @@ def fit_rows(spec: Spec, cl: float, rows: tuple[int, ...]) -> Fitted:
     if fault := pieces.fault():
         raise FitError(f"{spec.file_name} at cl={cl} cannot be stored: {fault}")
     error = worst_error(sample, pieces, np.random.default_rng(rows[0]), len(order) + 1000)
-    if not error <= TOLERANCE:
-        raise FitError(f"{spec.file_name} is off by {error:.2g} at cl={cl}, beyond {TOLERANCE}")
     return Fitted(pieces, error)
 
 
@@ -99,7 +109,7 @@ class _Scan:
 
 
 def _fit_or_split(
-    sample: Sampler, scan: _Scan, segments: Segments
+    sample: Sampler, scan: _Scan, segments: Segments, goal: float
 ) -> tuple[Segments, NDArray[np.int64], Segments]:
     """The segments that one polynomial fits, their coefficients, and the parts of the others."""
     start, last, width = segments.start, segments.last, segments.end - segments.start
@@ -111,7 +121,7 @@ def _fit_or_split(
     stored = _interpolate(at.limits, as_constant=indivisible)
     rounded = QUANTUM * stored.astype(np.float64)
     errors = abs(np.einsum("pk,slk->spl", _BASIS, rounded) - at.limits).max(axis=(1, 2))
-    fits = np.maximum(errors, scan.errors(segments, rounded)) <= _FIT_TOLERANCE
+    fits = np.maximum(errors, scan.errors(segments, rounded)) <= goal
     # Rounding makes labels flicker right beside a knot, where only the values matter.
     changes = np.sum(at.labels[:, 1:] != at.labels[:, :-1], axis=1)
     flickers = (width <= knots.KINK_WIDTH) | ((changes > 2) & (width <= _FLICKER_WIDTH))

@@ -69,7 +69,7 @@ class Spec:
 
 @cache
 def _standard() -> dict[str, Any]:
-    return tomllib.loads((standard.data_directory("tables") / "standard.toml").read_text("utf-8"))
+    return tomllib.loads(Path(standard.data_file("tables", "standard.toml")).read_text("utf-8"))
 
 
 def edition() -> int:

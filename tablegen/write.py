@@ -42,8 +42,9 @@ def table_bytes(spec: Spec, levels: list[Pieces], max_error: float) -> bytes:
     rows = levels[0].rows
     belt = grids.dense_belt(spec, Polynomials(_Unwritten(metadata, spec.levels, rows, levels)))
     stream = io.BytesIO()
-    # From this version on, HDF5 checksums its own structures.
-    with h5py.File(stream, "w", libver=("v110", "v110")) as file:
+    # From this version on, HDF5 checksums its own structures. With a chunk cache, the order of
+    # the bytes would depend on when Python collects each dataset.
+    with h5py.File(stream, "w", libver=("v110", "v110"), rdcc_nbytes=0) as file:
         _Group(file, "axes", {"cl": np.array(spec.levels), "row": rows}).seal()
         for index, pieces in enumerate(levels):
             _write_pieces(file, table_format.level_part(index), pieces)

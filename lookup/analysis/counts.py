@@ -142,7 +142,7 @@ def _least_coverage(study: Study) -> tuple[float, float]:
     low, high = belt(study.with_numbers(mu=np.array([0.0, mu_max])))
     # Counts far below the background share tiny or empty intervals, and have no probability.
     first = plausible_counts(_mean(study, 0.0, "true_"), 0.0, _NEGLIGIBLE_SIGMAS)[0]
-    last = high[1] if high[1] < math.inf else low[1]
+    last = max(high[1], 0.0) if high[1] < math.inf else low[1]
     lower, upper = limits_at(study, _window(min(first, last), last + 1))
     ends = np.concatenate([[0.0, mu_max], lower[lower > 0], upper])
     outwards = np.concatenate([[0.0, 0.0], -np.sign(lower[lower > 0]), np.ones(len(upper))])

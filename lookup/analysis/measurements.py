@@ -72,12 +72,16 @@ def _nodes(study: Study, mu: Floats) -> Floats:
         blocks = np.unique(centres[:, None] + np.arange(-2, 2))
         per_block = int(reach * _RULE_NODES_PER_SIGMA)
         too_many = len(blocks) * per_block > _MAX_RULE_NODES
-        refuse(too_many, "mu", "the values of mu are too widely spread to sample a rule over them")
+        message = "mu and the noise spread x over too many sigma to sample a rule every sigma / 256"
+        refuse(too_many, "mu", message)
         return np.ravel(reach * (blocks[:, None] + np.arange(per_block) / per_block))
     core = np.arange(-10 * _NODES_PER_SIGMA, 10 * _NODES_PER_SIGMA + 1) / _NODES_PER_SIGMA
     scales = {round(deviation, 6) for deviation in deviations}
     outer = 10 * max(scales) * 1.25 ** np.arange(1, 4 + np.log(1 + mu.max() / 10) / np.log(1.25))
-    return np.unique(np.concatenate([*(core * scale for scale in scales), outer, -outer[:12]]))
+    # A variance that grows towards mu = 0 spreads observations much farther down.
+    widest = max(np.max(sd, initial=1.0, where=np.isfinite(sd)) for _, sd in _noise(study, mu))
+    below = -np.append(outer[:12], _REACH * widest)
+    return np.unique(np.concatenate([*(core * scale for scale in scales), outer, below]))
 
 
 def _sampled(study: Study, nodes: Floats) -> tuple[Floats, tuple[Floats, Floats]]:
@@ -114,8 +118,9 @@ def _belt(study: Study) -> tuple[Floats, Floats]:
     mu = study.column("mu")
     nodes = _nodes(study, mu)
     far = _FAR_NODES[max(-nodes[0], nodes[-1]) < _FAR_NODES]
+    above = far if "prior_mean" in study.numbers else far[:2]  # a narrow prior shifts the belt up
     # Where a limit is nearly flat, a table's small error in it would be a large one in x.
-    lower, upper = _crossings(study.exact(), np.concatenate([-far[::-1], nodes, far[:2]]), mu)
+    lower, upper = _crossings(study.exact(), np.concatenate([-far[::-1], nodes, above]), mu)
     return upper.first(), lower.last()
 
 
@@ -178,10 +183,13 @@ def _quantiles_of_upper(study: Study, greatest: float) -> Floats:
     return right
 
 
+def _in_units(found: Floats, study: Study) -> tuple[Floats, ...]:
+    with np.errstate(over="ignore"):
+        return tuple(found * study.numbers["sigma"])
+
+
 def belt(study: Study) -> tuple[Floats, ...]:
-    return tuple(
-        _by_setting(lambda part: part.in_order_of_mu(_belt), study) * study.numbers["sigma"]
-    )
+    return _in_units(_by_setting(lambda part: part.in_order_of_mu(_belt), study), study)
 
 
 def coverage(study: Study) -> tuple[Floats, ...]:
@@ -195,4 +203,4 @@ def min_coverage(study: Study) -> tuple[Floats, Floats]:
 
 def sensitivity(study: Study) -> tuple[Floats, ...]:
     """The mean, and the quantiles at BAND_PROBABILITIES."""
-    return tuple(_by_setting(_sensitivity, study) * study.numbers["sigma"])
+    return _in_units(_by_setting(_sensitivity, study), study)

@@ -40,7 +40,7 @@ def _description(table: lookup.Table, method: str | None) -> str:
 
 
 def _listing(tables: list[lookup.Table]) -> str:
-    lines = [f"Standard tables, edition {edition()}, in {standard.data_directory('tables')}"]
+    lines = [f"Standard tables, edition {edition()}, in {standard.table_path('poisson').parent}"]
     width = max(len(table.method) for table in tables)
     previous = ""
     for table in tables:

@@ -4,6 +4,7 @@ import re
 import textwrap
 import zlib
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -94,7 +95,7 @@ def _comment(selection: Selection, prefix: str) -> Iterator[str]:
 
 def _evaluator() -> Iterator[str]:
     """Headers share one copy of it, so all in a translation unit must hold the same."""
-    source = (standard.data_directory("csrc") / "piecewise.h").read_text("utf-8")
+    source = Path(standard.data_file("csrc", "piecewise.h")).read_text("utf-8")
     checksum = f"{zlib.crc32(source.encode()):#x}"
     yield "#ifndef BELTBOOK_EVALUATOR"
     yield f"#define BELTBOOK_EVALUATOR {checksum}"

@@ -83,6 +83,24 @@ def test_an_empty_bin_in_an_array():
     assert (found.lower[0], found.upper[0]) == pytest.approx((0, math.log(10)), abs=1e-6)
 
 
+@pytest.mark.parametrize(
+    ("n", "b", "cl", "upper", "tolerance"),
+    [
+        (938, 962, 1 - 1e-8, 187.82948827, 1e-8),
+        (10**6, 1e6, 1 - 1e-8, 6348.47291, 1e-4),
+        (9816121, 9817460.56456692, 1 - 1e-8, 18690.4030, 1e-4),
+    ],
+)
+def test_bayes_log_keeps_its_digits_at_high_levels(n, b, cl, upper, tolerance):
+    """The values were computed in extended precision."""
+    assert exact(n, b, cl=cl, method="bayes-log").upper == pytest.approx(upper, abs=tolerance)
+
+
+def test_bayes_log_without_counts_ignores_even_a_subnormal_background():
+    found = exact(0, [0, 1e-315, 1e-3, 1e7], cl=0.9999, method="bayes-log")
+    np.testing.assert_allclose(found, np.array(found)[:, [0, 0, 0, 0]], rtol=1e-12)
+
+
 def test_karmen():
     assert exact(0, 2.88).upper == pytest.approx(1.07827411, abs=1e-8)
     assert exact(0, 2.88, method="feldman-cousins-raw").upper == pytest.approx(1.00583823, abs=1e-8)

@@ -144,3 +144,20 @@ def test_goodness_of_fit_follows_the_options():
     assert gaussian.goodness_of_fit(-3, **OUTLIERS) == pytest.approx(
         0.95 * cdf(-3) + 0.05 * cdf(-1)
     )
+
+
+def test_coverage_where_the_variance_function_is_wide():
+    for mu in (1e-5, 1e-9, 1e-200):
+        found = gaussian.coverage(mu, cl=0.99, method="variance-function")
+        assert found == pytest.approx(0.99, abs=1e-6)
+
+
+def test_a_narrow_prior_shifts_the_belt():
+    flat = gaussian.belt(1, method="bayes-upper").low
+    shifted = gaussian.belt(1, method="exponential-prior", prior_mean=1e-4).low
+    assert shifted == pytest.approx(flat + 1e4, abs=1e-6)
+
+
+def test_the_default_range_of_mu_allows_for_a_random_effect():
+    least, _ = gaussian.min_coverage(1e-3, extra_sigma=1, method="bayes")
+    assert least == pytest.approx(0.85908732, abs=1e-7)

@@ -144,6 +144,14 @@ def test_sensitivity_bands(method, errors, expected):
     assert (mean, two.low, one.low, median, one.high, two.high) == pytest.approx(expected, abs=1e-6)
 
 
+@pytest.mark.parametrize(
+    "settings", [{"mu_max": 0}, {"mu_max": 0.01}, {"b_error": 1, "efficiency": 1e-4}]
+)
+@pytest.mark.parametrize("method", ["bayes-central", "bayes-log"])
+def test_least_coverage_when_no_interval_reaches_down_to_mu_max(method, settings):
+    assert poisson.min_coverage(3, method=method, **settings) == (0, 0)
+
+
 def test_published_sensitivities():
     """Feldman and Cousins (1998), Table XII."""
     found = poisson.sensitivity([[0], [3], [15]], cl=[0.6827, 0.9, 0.95, 0.99]).mean

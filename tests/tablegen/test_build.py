@@ -27,10 +27,16 @@ def test_a_rebuilt_standard_table_has_the_shipped_values(tmp_path):
     np.testing.assert_allclose(rebuilt.interval(n, b), shipped, rtol=0, atol=1e-6)
 
 
+@pytest.mark.parametrize("method", lookup.methods("gaussian"), ids=lambda method: method.name)
+def test_every_gaussian_method_tabulates_at_the_extreme_levels(tmp_path, method):
+    spec = specify("gaussian", method.name, cl=[0.6, 0.9999981041220826, 1 - 1e-8])
+    assert verify(*build(spec, tmp_path), seed=0) <= 1e-6
+
+
 @pytest.mark.parametrize("method", lookup.methods("poisson"), ids=lambda method: method.name)
 @pytest.mark.parametrize("cl", [0.6, 1 - 1e-8])
 def test_every_method_tabulates_at_the_extreme_levels(tmp_path, method, cl):
-    (path,) = build(specify("poisson", method.name, cl=cl, n_max=12, b_max=3.3), tmp_path)
+    (path,) = build(specify("poisson", method.name, cl=cl, n_max=25, b_max=12.3), tmp_path)
     assert verify(path, seed=0) <= 1e-6
 
 
@@ -93,10 +99,10 @@ def test_executors_give_the_same_table(tmp_path, capsys):
 def test_a_dask_cluster_gives_the_same_table(tmp_path):
     distributed = pytest.importorskip("distributed")
     spec = specify("poisson", "bayes", cl=[0.9, 0.95], n_max=220)
-    settings = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1"}
+    settings = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "memory_limit": 0}
     with distributed.Client(**settings, dashboard_address=None) as client:
         (clustered,) = build(spec, tmp_path / "dask", executor=client.get_executor())
-    assert clustered.read_bytes() == build(spec, tmp_path / "alone")[0].read_bytes()
+    assert lookup.load(clustered).sha256 == lookup.load(*build(spec, tmp_path / "alone")).sha256
 
 
 def test_a_full_disk_leaves_the_previous_table(tmp_path, monkeypatch):

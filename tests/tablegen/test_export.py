@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import zipfile
+from pathlib import Path
 
 import h5py
 import numpy as np
@@ -360,7 +361,7 @@ def test_different_headers_of_one_name_do_not_hide_each_other(run, tmp_path):
 
 
 def test_c_holds_the_evaluator_itself_and_has_a_size_limit(monkeypatch):
-    assert (standard.data_directory("csrc") / "piecewise.h").read_text() in text(load(), "c", n=0)
+    assert Path(standard.data_file("csrc", "piecewise.h")).read_text() in text(load(), "c", n=0)
     monkeypatch.setattr(c_header, "MAX_PIECES", 10)
     with pytest.raises(ValueError, match="polynomial pieces"):
         text(load(), "c")

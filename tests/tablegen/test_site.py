@@ -14,7 +14,7 @@ import numpy as np
 import pytest
 
 import lookup
-from lookup import poisson, standard
+from lookup import poisson
 from tablegen.build import build
 from tablegen.cli import main
 from tablegen.spec import specify
@@ -22,7 +22,7 @@ from tablegen.spec import specify
 pytest.importorskip("matplotlib")
 from tablegen.site import elements, install, publish
 
-TABLES = standard.data_directory("tables")
+TABLES = lookup.table_path("poisson").parent
 PUBLISHED = (
     "poisson-bayes-upper", "poisson-max-likelihood", "gaussian-classical",
     "gaussian-variance-function", "student-effect-size",
