@@ -58,7 +58,7 @@ def unwrap(values: Any) -> Operand:
 
 def choose(condition: Any, if_true: Operand, if_false: Operand) -> Operand:
     """numpy.where that keeps scalars as floats."""
-    if isinstance(condition, bool):
+    if isinstance(condition, (bool, np.bool_)):
         return if_true if condition else if_false
     return unwrap(np.where(condition, if_true, if_false))
 

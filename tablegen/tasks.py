@@ -8,6 +8,7 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, ProcessPoolExecutor, wait
 from contextlib import contextmanager
+from multiprocessing.process import BaseProcess
 from typing import Any, NamedTuple
 
 # Enough to keep a cluster busy, yet a table is finished and freed before many more are begun.
@@ -60,20 +61,32 @@ def _submit(executor: Executor | None, task: Task) -> Future[Any]:
     return done
 
 
+class _Pool(ProcessPoolExecutor):
+    def submit(self, fn: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
+        # Python 3.11 prints a traceback if workers are killed while a cancelled task is queued.
+        future = super().submit(fn, *args, **kwargs)
+        future.cancel = lambda: False  # type: ignore[method-assign]
+        return future
+
+    def kill(self, workers: set[BaseProcess]) -> None:
+        for worker in workers:
+            worker.kill()
+        # Or the pool would wait for ever for the rest of a result that one of them was sending.
+        self._result_queue._writer.close()  # type: ignore[attr-defined]
+
+
 @contextmanager
 def processes(count: int) -> Iterator[Executor]:
     """A process pool that ends at once on an error or Ctrl-C, and never outlives its parent."""
-    pool = ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), _start_worker)
+    pool = _Pool(count, multiprocessing.get_context("spawn"), _start_worker)
     others = set(multiprocessing.active_children())
     try:
         yield pool
     except BaseException:
-        workers = set(multiprocessing.active_children()) - others
-        pool.shutdown(wait=False, cancel_futures=True)
-        for worker in workers:
-            worker.kill()
+        pool.kill(set(multiprocessing.active_children()) - others)
         raise
-    pool.shutdown()
+    finally:
+        pool.shutdown()
 
 
 def _start_worker() -> None:
