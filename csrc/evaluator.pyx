@@ -11,7 +11,7 @@ from libc.stdint cimport int32_t
 
 from operands cimport (
     BELTBOOK_UNSCALED, as_operand, beltbook_rows, beltbook_scaling, flat_data, look_up_many,
-    look_up_one, operand,
+    look_up_one, operand, table_level,
 )
 
 cnp.import_array()
@@ -33,25 +33,29 @@ cdef enum:
 cdef class Rows:
     """One level of a table. `layout` is a lookup.pieces.Layout, whose indices are trusted."""
 
-    cdef beltbook_rows rows
+    cdef table_level level
     cdef readonly double cl
     cdef readonly object layout
 
     def __init__(self, double cl, layout):
         cdef Py_ssize_t pieces = len(layout.spans), count = len(layout.first_cell)
         self.cl, self.layout = cl, layout
-        self.rows = beltbook_rows(
+        self.level.rows = beltbook_rows(
             count - 1, layout.least, layout.greatest, layout.cells_per_unit,
             <int32_t*>flat_data(layout.first_cell, cnp.NPY_INT32, count),
             <int32_t*>flat_data(layout.first_piece, cnp.NPY_INT32, len(layout.first_piece)),
             <double*>flat_data(layout.spans, cnp.NPY_DOUBLE, 2 * pieces),
             <double*>flat_data(layout.coefficients, cnp.NPY_DOUBLE, 16 * pieces),
         )
+        (held,) = (layout.first_cell >= 0).nonzero()
+        self.level.first_row = held[0]
+        consecutive = held[0] + len(held) == count
+        self.level.cells_per_row = len(layout.first_piece) // len(held) if consecutive else 0
 
     def one(self, beltbook_scaling scaling, double row, double variable, double unit, double small):
         """(lower, upper), or None where fill() would write NaN."""
         cdef double[2] limits
-        if look_up_one(&self.rows, scaling, row, variable, unit, small, limits):
+        if look_up_one(&self.level.rows, scaling, row, variable, unit, small, limits):
             return None
         return limits[0], limits[1]
 
@@ -72,7 +76,7 @@ cdef class Rows:
             scaling = BELTBOOK_UNSCALED
         with nogil:
             misses = look_up_many(
-                &self.rows, scaling, rows, variables, units, small, size, lowers, uppers
+                &self.level, scaling, rows, variables, units, small, size, lowers, uppers
             )
         return misses
 
@@ -138,7 +142,7 @@ cdef class Route:
         cdef double[2] limits
         cdef int i
         if self.rows is not None and not look_up_one(
-            &self.rows.rows, self.scaling, given[0], given[1], given[2], self.small, limits
+            &self.rows.level.rows, self.scaling, given[0], given[1], given[2], self.small, limits
         ):
             return new_pair(result, limits[0], limits[1])
         if self.runner is None:

@@ -18,6 +18,10 @@ cdef extern from "piecewise_loop.h" nogil:
         const double* spans
         const double* coefficients
 
+    ctypedef struct table_level:
+        beltbook_rows rows
+        double first_row, cells_per_row
+
     ctypedef struct operand:
         const double* data
         ptrdiff_t stride
@@ -26,7 +30,7 @@ cdef extern from "piecewise_loop.h" nogil:
     double beltbook_scale_limit(beltbook_scaling, double, double, double)
     int look_up_one(const beltbook_rows*, beltbook_scaling, double, double, double, double, double*)
     int look_up_many(
-        const beltbook_rows*, beltbook_scaling, operand, operand, operand, double, ptrdiff_t,
+        const table_level*, beltbook_scaling, operand, operand, operand, double, ptrdiff_t,
         double*, double*,
     )
 

@@ -42,11 +42,13 @@ static inline double beltbook_scale_limit(beltbook_scaling scaling, double limit
     return limit > least ? limit : least;
 }
 
-static inline ptrdiff_t beltbook_step_to(const beltbook_rows *rows, ptrdiff_t piece, double variable)
+/* The place in `spans`, which is twice the piece, for a variable in this cell. */
+static inline ptrdiff_t beltbook_find_span(const beltbook_rows *rows, ptrdiff_t cell, double variable)
 {
-    piece += variable >= rows->spans[2 * piece + 1]; /* the usual step, without a branch */
-    while (variable >= rows->spans[2 * piece + 1]) piece++;
-    return piece;
+    ptrdiff_t span = 2 * (ptrdiff_t)rows->first_piece[cell];
+    span += 2 * (ptrdiff_t)(variable >= rows->spans[span + 1]); /* the usual step, with no branch */
+    while (variable >= rows->spans[span + 1]) span += 2;
+    return span;
 }
 
 /* The piece that holds a variable in standard units, or -1. */
@@ -59,7 +61,7 @@ static inline ptrdiff_t beltbook_find_piece(const beltbook_rows *rows, double ro
     cell = rows->first_cell[(ptrdiff_t)row];
     if ((double)(ptrdiff_t)row < row || cell < 0) return -1;
     cell += (ptrdiff_t)((variable - rows->least) * rows->cells_per_unit);
-    return beltbook_step_to(rows, rows->first_piece[cell], variable);
+    return beltbook_find_span(rows, cell, variable) / 2;
 }
 
 /* Even and odd powers of both limits run side by side, which compilers turn into vectors. */

@@ -10,7 +10,8 @@
 
 typedef struct {
     double variable[BLOCK]; /* in standard units; NaN outside the table */
-    int32_t row[BLOCK], cell[BLOCK], piece[BLOCK];
+    int32_t cell[BLOCK];
+    ptrdiff_t span[BLOCK]; /* twice the piece */
 } block_state;
 
 AVX2 __m256d load_four(operand from, ptrdiff_t i)
@@ -27,43 +28,29 @@ AVX2 __m256d within(__m256d x, double least, double greatest)
                          _mm256_cmp_pd(x, _mm256_set1_pd(greatest), _CMP_LE_OQ));
 }
 
-AVX2 void find_cells(const beltbook_rows *rows, beltbook_scaling scaling, __m256d row,
-                     __m256d variable, __m256d unit, block_state *block, int at)
+AVX2 void find_cells(const table_level *level, beltbook_scaling scaling, __m256d row,
+                     __m256d variable, __m256d unit, block_state *block, ptrdiff_t at)
 {
+    const beltbook_rows *rows = &level->rows;
     if (scaling == BELTBOOK_SIGMA || scaling == BELTBOOK_RATIO)
         variable = _mm256_div_pd(variable, unit);
-    __m256d inside = _mm256_and_pd(within(row, 0, rows->last_row),
+    __m256d inside = _mm256_and_pd(within(row, level->first_row, rows->last_row),
                                    within(variable, rows->least, rows->greatest));
     inside = _mm256_and_pd(inside, _mm256_cmp_pd(row, _mm256_floor_pd(row), _CMP_EQ_OQ));
     inside = _mm256_and_pd(inside, within(unit, DBL_MIN, DBL_MAX));
+    const __m256d first = _mm256_mul_pd(_mm256_sub_pd(row, _mm256_set1_pd(level->first_row)),
+                                        _mm256_set1_pd(level->cells_per_row));
     const __m256d cell = _mm256_mul_pd(_mm256_sub_pd(variable, _mm256_set1_pd(rows->least)),
                                        _mm256_set1_pd(rows->cells_per_unit));
-    _mm_storeu_si128((__m128i *)(block->row + at), _mm256_cvttpd_epi32(_mm256_and_pd(row, inside)));
-    _mm_storeu_si128((__m128i *)(block->cell + at),
-                     _mm256_cvttpd_epi32(_mm256_and_pd(cell, inside)));
+    const __m256d place = _mm256_and_pd(_mm256_add_pd(first, _mm256_floor_pd(cell)), inside);
+    _mm_storeu_si128((__m128i *)(block->cell + at), _mm256_cvttpd_epi32(place));
     _mm256_storeu_pd(block->variable + at, _mm256_blendv_pd(_mm256_set1_pd(NAN), variable, inside));
 }
 
-AVX2 void find_pieces(const beltbook_rows *rows, block_state *block, int size)
-{
-    for (int i = 0; i < size; i++) {
-        int32_t first = rows->first_cell[block->row[i]];
-        if (__builtin_expect(first < 0, 0)) {
-            first = 0;
-            block->variable[i] = NAN;
-        }
-        block->piece[i] = rows->first_piece[first + block->cell[i]];
-    }
-    for (int i = 0; i < size; i++)
-        block->piece[i] = (int32_t)beltbook_step_to(rows, block->piece[i], block->variable[i]);
-}
-
 /* (lower, upper) of the even powers, then of the odd ones. */
-AVX2 __m256d power_sums(const beltbook_rows *rows, ptrdiff_t piece, const double *variable)
+AVX2 __m256d power_sums(const double *c, const double *start, const double *variable)
 {
-    const double *c = rows->coefficients + 16 * piece;
-    const __m256d t = _mm256_sub_pd(_mm256_broadcast_sd(variable),
-                                    _mm256_broadcast_sd(rows->spans + 2 * piece));
+    const __m256d t = _mm256_sub_pd(_mm256_broadcast_sd(variable), _mm256_broadcast_sd(start));
     const __m256d t2 = _mm256_mul_pd(t, t), t4 = _mm256_mul_pd(t2, t2);
     const __m256d low = _mm256_add_pd(_mm256_loadu_pd(c), _mm256_mul_pd(t2, _mm256_loadu_pd(c + 4)));
     const __m256d high =
@@ -80,39 +67,40 @@ AVX2 __m256d scale_four(beltbook_scaling scaling, __m256d limit, __m256d unit)
 
 /* (lower, upper) of element `at`, then of element `at` + 2. */
 AVX2 __m256d evaluate_two(const beltbook_rows *rows, beltbook_scaling scaling,
-                          const block_state *block, int at, __m256d unit)
+                          const block_state *block, ptrdiff_t at, __m256d unit)
 {
-    const ptrdiff_t first = block->piece[at], second = block->piece[at + 2];
-    const __m256d a = power_sums(rows, first, block->variable + at);
-    const __m256d b = power_sums(rows, second, block->variable + at + 2);
+    const ptrdiff_t span = block->span[at], other_span = block->span[at + 2];
+    const double *c = rows->coefficients + 8 * span, *other = rows->coefficients + 8 * other_span;
+    const __m256d a = power_sums(c, rows->spans + span, block->variable + at);
+    const __m256d b = power_sums(other, rows->spans + other_span, block->variable + at + 2);
     const __m256d sums =
         _mm256_add_pd(_mm256_blend_pd(a, b, 12), _mm256_permute2f128_pd(a, b, 0x21));
-    const __m256d signs = _mm256_loadu2_m128d(rows->coefficients + 16 * second,
-                                              rows->coefficients + 16 * first);
     /* In this order, a NaN sum comes through. */
-    return _mm256_max_pd(_mm256_min_pd(signs, _mm256_set1_pd(DBL_MIN)),
+    return _mm256_max_pd(_mm256_min_pd(_mm256_loadu2_m128d(other, c), _mm256_set1_pd(DBL_MIN)),
                          scale_four(scaling, sums, unit));
 }
 
-AVX2 int look_up_blocks(const beltbook_rows *shared, beltbook_scaling scaling, operand row,
+AVX2 int look_up_blocks(const table_level *shared, beltbook_scaling scaling, operand row,
                         operand variable, operand unit, double small, ptrdiff_t size,
                         double *lower, double *upper)
 {
-    const beltbook_rows rows = *shared;
+    const table_level level = *shared;
+    const beltbook_rows *rows = &level.rows;
     block_state block;
     int misses = 0;
     for (ptrdiff_t start = 0; start < size; start += BLOCK) {
-        const int count = size - start < BLOCK ? (int)(size - start) : BLOCK;
-        for (int at = 0; at < count; at += 4)
-            find_cells(&rows, scaling, load_four(row, start + at), load_four(variable, start + at),
+        const ptrdiff_t count = size - start < BLOCK ? size - start : BLOCK;
+        for (ptrdiff_t at = 0; at < count; at += 4)
+            find_cells(&level, scaling, load_four(row, start + at), load_four(variable, start + at),
                        load_four(unit, start + at), &block, at);
-        find_pieces(&rows, &block, count);
-        for (int at = 0; at < count; at += 4) {
+        for (ptrdiff_t at = 0; at < count; at++)
+            block.span[at] = beltbook_find_span(rows, block.cell[at], block.variable[at]);
+        for (ptrdiff_t at = 0; at < count; at += 4) {
             const ptrdiff_t i = start + at;
             const __m256d units = load_four(unit, i);
-            const __m256d even = evaluate_two(&rows, scaling, &block, at, _mm256_movedup_pd(units));
+            const __m256d even = evaluate_two(rows, scaling, &block, at, _mm256_movedup_pd(units));
             const __m256d odd =
-                evaluate_two(&rows, scaling, &block, at + 1, _mm256_permute_pd(units, 15));
+                evaluate_two(rows, scaling, &block, at + 1, _mm256_permute_pd(units, 15));
             const __m256d uppers = _mm256_unpackhi_pd(even, odd);
             _mm256_storeu_pd(lower + i, _mm256_unpacklo_pd(even, odd));
             _mm256_storeu_pd(upper + i, uppers);
@@ -122,8 +110,8 @@ AVX2 int look_up_blocks(const beltbook_rows *shared, beltbook_scaling scaling, o
                               _mm256_cmp_pd(uppers, threshold, _CMP_NGE_UQ)));
             for (int lanes = doubtful; __builtin_expect(lanes, 0); lanes &= lanes - 1) {
                 const ptrdiff_t one = i + __builtin_ctz(lanes);
-                misses |= look_up_each(shared, scaling, row, variable, unit, small, one, one + 1,
-                                       lower, upper);
+                misses |= look_up_each(&shared->rows, scaling, row, variable, unit, small, one,
+                                       one + 1, lower, upper);
             }
         }
     }
@@ -132,14 +120,14 @@ AVX2 int look_up_blocks(const beltbook_rows *shared, beltbook_scaling scaling, o
 
 /* `size` is a multiple of 4. The commonest case gets its own copy of the loop, free of tests. */
 __attribute__((target("avx2"))) static inline int
-look_up_avx2(const beltbook_rows *rows, beltbook_scaling scaling, operand row, operand variable,
+look_up_avx2(const table_level *level, beltbook_scaling scaling, operand row, operand variable,
              operand unit, double small, ptrdiff_t size, double *lower, double *upper)
 {
     static const double one = 1;
     if (scaling == BELTBOOK_UNSCALED && unit.stride == 0 && unit.data[0] == 1)
-        return look_up_blocks(rows, BELTBOOK_UNSCALED, row, variable, (operand){&one, 0}, small,
+        return look_up_blocks(level, BELTBOOK_UNSCALED, row, variable, (operand){&one, 0}, small,
                               size, lower, upper);
-    return look_up_blocks(rows, scaling, row, variable, unit, small, size, lower, upper);
+    return look_up_blocks(level, scaling, row, variable, unit, small, size, lower, upper);
 }
 
 #undef BLOCK

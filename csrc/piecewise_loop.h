@@ -10,6 +10,12 @@
 enum { MISS_OUTSIDE = 1, MISS_NAN = 2, MISS_SMALL = 4 };
 
 typedef struct {
+    beltbook_rows rows;
+    double first_row;
+    double cells_per_row; /* 0 unless the rows are consecutive, when no `first_cell` is needed */
+} table_level;
+
+typedef struct {
     const double *data;
     ptrdiff_t stride; /* in doubles; 0 repeats one value */
 } operand;
@@ -49,14 +55,15 @@ static inline int look_up_each(const beltbook_rows *rows, beltbook_scaling scali
 #define HAS_AVX2 0
 #endif
 
-static inline int look_up_many(const beltbook_rows *rows, beltbook_scaling scaling, operand row,
+static inline int look_up_many(const table_level *level, beltbook_scaling scaling, operand row,
                                operand variable, operand unit, double small, ptrdiff_t size,
                                double *lower, double *upper)
 {
-    const ptrdiff_t wide = HAS_AVX2 ? size - size % 4 : 0;
+    const ptrdiff_t wide = HAS_AVX2 && level->cells_per_row > 0 ? size - size % 4 : 0;
     const int misses =
-        wide ? look_up_avx2(rows, scaling, row, variable, unit, small, wide, lower, upper) : 0;
-    return misses | look_up_each(rows, scaling, row, variable, unit, small, wide, size, lower, upper);
+        wide ? look_up_avx2(level, scaling, row, variable, unit, small, wide, lower, upper) : 0;
+    return misses
+        | look_up_each(&level->rows, scaling, row, variable, unit, small, wide, size, lower, upper);
 }
 
 #endif

@@ -5,12 +5,14 @@
 [0, 1.078]
 """
 
-import pkgutil
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-# Run from the root of a clone, this source hides the installed package and its compiled modules.
-__path__ = pkgutil.extend_path(__path__, __name__)
+try:
+    import_module("lookup._runner")
+except ModuleNotFoundError:
+    # Run from the root of a clone, this source hides the installed package's compiled modules.
+    __path__ = import_module("pkgutil").extend_path(__path__, __name__)
 
 from lookup.keywords import InputError
 from lookup.levels import cl_from_sigma

@@ -4,9 +4,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+# Spelled out because importing numpy.typing would slow the first look-up.
+Floats = np.ndarray[Any, np.dtype[np.float64]]
+Integers = np.ndarray[Any, np.dtype[np.int64]]
+Labels = np.ndarray[Any, np.dtype[np.uint64]]
 # A checked argument: a Python float, or an array of any real type with at least one dimension.
 Operand = Any
 # What users pass and get back: a number, an array, or a container such as a pandas Series.

@@ -1,19 +1,18 @@
 """One level's piecewise polynomials: as a file stores them, and as the evaluator wants them."""
 
 import sys
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from lookup._chebyshev import to_powers
-from lookup.arrays import Floats
+from lookup.arrays import Floats, Integers
 
 ORDER = 8  # coefficients of each polynomial
 QUANTUM = 2.0**-24  # the value of a stored coefficient of 1
 MAX_COEFFICIENT = 2**52
 
-_CELLS_PER_UNIT = 32.0
+_CELLS_PER_UNIT = 16.0
 _MAX_CELLS = 2**20
 _PIECE_BYTES = 2 * ORDER * 8
 
@@ -21,12 +20,12 @@ _PIECE_BYTES = 2 * ORDER * 8
 class Pieces(NamedTuple):
     """Row `rows[i]` has the next `counts[i]` pieces. Each runs up to the start of the next."""
 
-    rows: NDArray[np.int64]
-    counts: NDArray[np.int64]
+    rows: Integers
+    counts: Integers
     least: float
     greatest: float
     starts: Floats
-    coefficients: NDArray[np.int64]  # (limit, Chebyshev order, piece), in quanta
+    coefficients: Integers  # (limit, Chebyshev order, piece), in quanta
 
     def ends(self, last: float) -> Floats:
         ends = np.roll(self.starts, -1)
@@ -53,8 +52,8 @@ class Layout(NamedTuple):
     least: float
     greatest: float
     cells_per_unit: float
-    first_cell: NDArray[np.int32]
-    first_piece: NDArray[np.int32]
+    first_cell: np.ndarray[Any, np.dtype[np.int32]]
+    first_piece: np.ndarray[Any, np.dtype[np.int32]]
     spans: Floats
     coefficients: Floats
 

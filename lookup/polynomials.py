@@ -3,11 +3,10 @@
 from typing import Any, Protocol
 
 import numpy as np
-from numpy.typing import NDArray
 
 from lookup import registry
 from lookup._evaluator import Rows
-from lookup.arrays import Numbers, Operand, as_double, is_array
+from lookup.arrays import Integers, Numbers, Operand, as_double, is_array
 from lookup.keywords import refuse, show
 from lookup.levels import LEVEL_TOLERANCE
 from lookup.pieces import Pieces, lay_out
@@ -20,7 +19,7 @@ class Source(Protocol):
 
     metadata: Metadata
     levels: tuple[float, ...]
-    rows: NDArray[np.int64]
+    rows: Integers
 
     def pieces(self, level: int) -> Pieces: ...
 
@@ -75,7 +74,7 @@ class Polynomials:
         return f"{self.describe_range()} and cl in [{levels_text(self.source.levels)}]"
 
 
-def range_text(axes: Axes, rows: NDArray[np.int64], least: float, greatest: float) -> str:
+def range_text(axes: Axes, rows: Integers, least: float, greatest: float) -> str:
     variable = axes.variable if axes.variable == "b" else f"{axes.variable}/{axes.unit}"
     text = f"{variable} from {show(least)} to {show(greatest)}"
     contiguous = len(rows) > 2 and rows[-1] - rows[0] == len(rows) - 1

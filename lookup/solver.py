@@ -6,11 +6,10 @@ from importlib import import_module
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from lookup._evaluator import Rows
 from lookup._runner import Runner
-from lookup.arrays import Floats, Operand, broadcast_shape, chunks, is_array
+from lookup.arrays import Floats, Labels, Operand, broadcast_shape, chunks, is_array
 from lookup.levels import LEVEL_TOLERANCE
 from lookup.registry.entries import Query
 from lookup.threads import Stop, run_over
@@ -104,7 +103,7 @@ def compute(
     lower: Floats,
     upper: Floats,
     workers: int,
-    branch: NDArray[np.uint64] | None = None,
+    branch: Labels | None = None,
 ) -> None:
     """Run the kernel on the elements within `spans` whose upper limit is still NaN."""
     kernel, whole = runner(query.kernel), _spread(query.operands, shape)
@@ -127,7 +126,7 @@ def _spread(operands: tuple[Operand, ...], shape: tuple[int, ...]) -> tuple[Oper
     return (np.broadcast_to(operands[0], shape), *operands[1:])
 
 
-def labelled_limits(query: Query, scaling: int) -> tuple[Floats, Floats, NDArray[np.uint64]]:
+def labelled_limits(query: Query, scaling: int) -> tuple[Floats, Floats, Labels]:
     """The limits of a one-dimensional query with their branch labels, for fitting tables."""
     (size,) = shape = broadcast_shape(query.operands)
     lower, upper, branch = np.empty(size), np.full(size, math.nan), np.zeros(size, np.uint64)

@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 FORMAT = "beltbook-table"
 FORMAT_VERSION = 1
@@ -19,7 +18,7 @@ MAX_VARIABLE = 10_000.0
 MAX_DATASET_BYTES = 2**27
 MAX_TEXT_BYTES = 4096
 
-Part = dict[str, NDArray[Any]]
+Part = dict[str, np.ndarray[Any, Any]]
 
 
 class TableError(ValueError):

@@ -87,7 +87,7 @@ def kernels():
 
 def start_up():
     first = "from lookup import poisson; poisson.interval(0, 2.88)"
-    ours, peer = processes(["-c", first], ["-c", "import numpy, h5py"], rounds=15)
+    ours, peer = processes(["-c", first], ["-c", "import numpy, h5py"], rounds=40)
     yield Row("import and first look-up", ours, "import numpy, h5py", peer, 1 / 1.3)
 
 
