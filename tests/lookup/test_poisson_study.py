@@ -199,3 +199,29 @@ def test_arrays_equal_scalars_and_keep_nan_and_masks():
 def test_refusals(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+@pytest.mark.parametrize(
+    ("method", "at_three", "anywhere"),
+    [
+        ("rolke", (0.596, 0.858, 0.923, 0.984), (0.542, 0.812, 0.910, 0.980)),
+        ("rolke-unbounded", (0.546, 0.846, 0.919, 0.980), (0.542, 0.812, 0.910, 0.980)),
+    ],
+)
+def test_the_profile_likelihood_undercovers(method, at_three, anywhere):
+    b, cl = np.arange(16.0)[:, None], [0.6827, 0.9, 0.95, 0.99]
+    least = poisson.min_coverage(b, cl=cl, method=method, mu_max=20).coverage
+    assert least[3] == pytest.approx(at_three, abs=5e-4)
+    assert least.min(axis=0) == pytest.approx(anywhere, abs=5e-4)
+
+
+@pytest.mark.parametrize(
+    ("share", "relative", "expected"), [(0, 0.1, 0.885), (0, 0.2, 0.867), (0.1, 0, 0.835)]
+)
+def test_coverage_when_every_experiment_is_off_by_its_error(share, relative, expected):
+    b, sign = np.array([0.5, 1, 2, 3, 5, 10, 15]), np.array([[-1], [1]])
+    errors = {"b_error": share * b, "efficiency_error": relative, "mu_max": 20}
+    assert poisson.min_coverage(b, **errors).coverage.min() >= 0.9 - 1e-6
+    truth = {"true_b": b * (1 + sign * share), "true_efficiency": 1 + sign * relative}
+    least = poisson.min_coverage(b, **errors, **truth).coverage.min()
+    assert least == pytest.approx(expected, abs=5e-4)
