@@ -26,8 +26,8 @@ static inline int look_up_one(const beltbook_rows *rows, beltbook_scaling scalin
 {
     if (beltbook_look_up(rows, scaling, row, variable, unit, limits) != BELTBOOK_OK)
         return isnan(row) || isnan(variable) || isnan(unit) ? MISS_NAN : MISS_OUTSIDE;
-    return (limits[1] > 0) & (limits[1] < beltbook_scale_limit(scaling, small, unit, 0))
-        ? MISS_SMALL : 0;
+    small = beltbook_scale_limit(scaling, small, unit, 0);
+    return ((limits[1] > 0) & (limits[1] < small)) ? MISS_SMALL : 0;
 }
 
 static inline int look_up_each(const beltbook_rows *rows, beltbook_scaling scaling, operand row,

@@ -216,11 +216,17 @@ def test_the_profile_likelihood_undercovers(method, at_three, anywhere):
 
 
 @pytest.mark.parametrize(
-    ("share", "relative", "expected"), [(0, 0.1, 0.885), (0, 0.2, 0.867), (0.1, 0, 0.835)]
+    ("share", "relative", "expected"),
+    [(0, 0.1, 0.885), (0, 0.2, 0.867), (0.1, 0, 0.835), (0.3, 0, 0.780), (0.3, 0.2, 0.764)],
 )
 def test_coverage_when_every_experiment_is_off_by_its_error(share, relative, expected):
     b, sign = np.array([0.5, 1, 2, 3, 5, 10, 15]), np.array([[-1], [1]])
-    errors = {"b_error": share * b, "efficiency_error": relative, "mu_max": 20}
+    errors = {
+        "b_error": share * b,
+        "efficiency_error": relative,
+        "error_model": "normal",
+        "mu_max": 20,
+    }
     assert poisson.min_coverage(b, **errors).coverage.min() >= 0.9 - 1e-6
     truth = {"true_b": b * (1 + sign * share), "true_efficiency": 1 + sign * relative}
     least = poisson.min_coverage(b, **errors, **truth).coverage.min()
