@@ -35,7 +35,7 @@ cdef class Rows:
 
     cdef table_level level
     cdef readonly double cl
-    cdef readonly object layout
+    cdef object layout  # keeps alive the arrays that `level` points into
 
     def __init__(self, double cl, layout):
         cdef Py_ssize_t pieces = len(layout.spans), count = len(layout.first_cell)

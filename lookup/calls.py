@@ -1,7 +1,7 @@
 """The path of every interval call: check the input, pick table or kernel, assemble the result."""
 
 import math
-from functools import cache, partial, reduce
+from functools import partial, reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -41,6 +41,13 @@ class Call(NamedTuple):
     def method(self) -> Method:
         return registry.model(self.model_name).method(self.method_name)
 
+    def values(self, arguments: dict[str, Values], options: dict[str, Values]) -> dict[str, Values]:
+        """The arguments with the options split, after refusing a bad method, source or workers."""
+        self.model.method(self.method_name)
+        SOURCE.split(self.source)
+        thread_count(self.workers)
+        return arguments | self.model.split_options(options)
+
 
 def interval(
     call: Call,
@@ -49,10 +56,7 @@ def interval(
     shortcut: Shortcut | None = None,
 ) -> Interval:
     """`arguments` are the model's own and cl; `options` are its keywords, as the user gave them."""
-    call.model.method(call.method_name)
-    SOURCE.split(call.source)
-    thread_count(call.workers)
-    values = arguments | call.model.split_options(options)
+    values = call.values(arguments, options)
     result = Interval(*containers.apply(partial(limits, call), values, 2))
     if shortcut and type(result.upper) is float and not math.isnan(result.upper):
         _remember(shortcut, call, values)
@@ -61,7 +65,7 @@ def interval(
 
 def _remember(shortcut: Shortcut, call: Call, values: dict[str, Values]) -> None:
     """Let later scalar calls with this method, source and level bypass Python."""
-    model, method, kinds = call.model, call.method, number_kinds(call.model_name)
+    model, method, kinds = call.model, call.method, registry.number_kinds(call.model_name)
     if values.keys() - {"cl", *model.table_axes()} or (call.table and call.table.options):
         return
     numbers = {name: float(value) for name, value in values.items()}
@@ -82,11 +86,6 @@ def _small(call: Call) -> float:
     return SMALL_LIMIT if call.source == "auto" else 0.0
 
 
-@cache
-def number_kinds(model_name: str) -> dict[str, Number]:
-    return registry.model(model_name).numbers()
-
-
 def checked_numbers(
     call: Call,
     values: dict[str, Values],
@@ -94,7 +93,7 @@ def checked_numbers(
     further: tuple[Number, ...] = (),
 ) -> Numbers:
     """Convert and check values: any of the model's own, and the `further` ones."""
-    kinds = number_kinds(call.model_name)
+    kinds = registry.number_kinds(call.model_name)
     if further:
         kinds = kinds | {number.name: number for number in further}
     numbers = {name: kinds[name].convert(value) for name, value in values.items()}
@@ -102,7 +101,7 @@ def checked_numbers(
     for name, value in numbers.items():
         if name not in unchecked:
             kinds[name].check(value)
-    if not unchecked:
+    if not unchecked:  # only a call without options leaves anything unchecked
         call.model.check_options(call.method, numbers)
     return numbers
 
@@ -195,7 +194,7 @@ class _Job(NamedTuple):
 
     def _check_deferred(self) -> None:
         for name in filter(None, self.deferred):
-            number_kinds(self.call.model_name)[name].check(self.numbers[name])
+            registry.number_kinds(self.call.model_name)[name].check(self.numbers[name])
 
     def _refuse_untabulated(self, query: Query, upper: Operand) -> None:
         missing = np.isnan(upper)

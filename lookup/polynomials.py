@@ -53,11 +53,11 @@ class Polynomials:
     def options_for(self, numbers: Numbers) -> Numbers:
         """The table's fixed options in a call's units. The call may repeat but not change them."""
         model = registry.model(self.source.metadata.model)
-        kinds = model.numbers()
+        kinds = registry.number_kinds(model.name)
         unit = as_double(numbers.get(model.table_axes().unit, 1.0))
         fixed = {
-            name: float(value) * unit if kinds[name].in_units else float(value)
-            for name, value in model.split_options(self.options).items()
+            name: value * unit if kinds[name].in_units else value
+            for name, value in model.fixed_numbers(self.options).items()
         }
         for name in fixed.keys() & numbers.keys():
             message = f"this table was built for {name}={{fixed}}, not {{given}}"

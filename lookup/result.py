@@ -23,7 +23,8 @@ def format_limit(limit: float, width: float) -> str:
     return "0" if limit == 0 else f"{limit:#.{digits}g}".rstrip(".")
 
 
-def _cells(spec: str, lower: float, upper: float) -> tuple[str, str]:
+def limit_texts(spec: str, lower: float, upper: float) -> tuple[str, str]:
+    """Both limits in a format `spec`, or with "" as format_limit() writes them."""
     if upper == 0:
         return "empty", "empty"
     if spec:
@@ -52,7 +53,7 @@ class Interval(NamedTuple):
     def __format__(self, spec: str) -> str:
         if not self._is_scalar():
             return self._listing(spec).text()
-        cells = _cells(spec, *self)
+        cells = limit_texts(spec, *self)
         return cells[0] if self.is_empty else f"[{', '.join(cells)}]"
 
     def __str__(self) -> str:
@@ -73,4 +74,4 @@ class Interval(NamedTuple):
     def _listing(self, spec: str) -> "Listing":
         from lookup.listing import listing
 
-        return listing(self.lower, self.upper, partial(_cells, spec))
+        return listing(self.lower, self.upper, partial(limit_texts, spec))

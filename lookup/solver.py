@@ -127,10 +127,11 @@ def _spread(operands: tuple[Operand, ...], shape: tuple[int, ...]) -> tuple[Oper
 
 
 def labelled_limits(query: Query, scaling: int) -> tuple[Floats, Floats, Labels]:
-    """The limits of a one-dimensional query with their branch labels, for fitting tables."""
-    (size,) = shape = broadcast_shape(query.operands)
-    lower, upper, branch = np.empty(size), np.full(size, math.nan), np.zeros(size, np.uint64)
-    compute(query, shape, scaling, [slice(0, size)], lower, upper, 1, branch)
+    """The kernel's limits for every element, with the branch labels that fitting needs."""
+    shape = broadcast_shape(query.operands)
+    lower, upper, branch = np.empty(shape), np.full(shape, math.nan), np.zeros(shape, np.uint64)
+    flat, everything = (lower.reshape(-1), upper.reshape(-1)), [slice(0, upper.size)]
+    compute(query, shape or (1,), scaling, everything, *flat, 1, branch.reshape(-1))
     if query.finish:
         lower, upper = query.finish(lower, upper)
     return lower, upper, branch

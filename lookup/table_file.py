@@ -111,8 +111,8 @@ class TableFile:
         if model.axes is None or not isinstance(metadata.options, dict):
             raise TableError("its model or options cannot be tabulated")
         kinds = model.numbers()
-        options = model.split_options(metadata.options)
-        model.check_options(method, {k: kinds[k].checked(float(v)) for k, v in options.items()})
+        options = model.fixed_numbers(metadata.options)
+        model.check_options(method, {k: kinds[k].checked(v) for k, v in options.items()})
         if not (
             rows[0] >= 0 and rows.max() <= table_format.MAX_ROW and np.all(rows[1:] > rows[:-1])
         ):

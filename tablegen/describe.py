@@ -12,8 +12,7 @@ def axes_of(table: Table) -> Axes:
 
 def fixed_options(table: Table) -> dict[str, float]:
     """The options that the table was built for, with pairs as two numbers."""
-    parts = registry.model(table.model).split_options(table.options)
-    return {name: float(value) for name, value in parts.items()}
+    return registry.model(table.model).fixed_numbers(table.options)
 
 
 def options_text(table: Table) -> str:

@@ -63,7 +63,7 @@ class Spec:
         """The arguments of the call that the table answers at this point, in standard units."""
         model, axes = self.call.model, self.axes
         values = {number.name: 1.0 for number in model.arguments}
-        values |= {name: float(x) for name, x in model.split_options(self.options).items()}
+        values |= model.fixed_numbers(self.options)
         return values | {"cl": cl, axes.variable: variable} | ({axes.row: row} if axes.row else {})
 
 

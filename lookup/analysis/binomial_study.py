@@ -1,12 +1,12 @@
 """Coverage of binomial intervals, among the selected experiments or among all of them."""
 
 import math
-from collections.abc import Callable
 
 import numpy as np
 from scipy import special
 
 from lookup.analysis import kernel_values
+from lookup.analysis.bisection import first_count_past
 from lookup.analysis.study import Analysis, Rule, Study, analyse, call_and_rule
 from lookup.arrays import Floats, Operand, Values, unwrap
 from lookup.keywords import InputError, refuse
@@ -98,16 +98,13 @@ def _probability(study: Study, first: Operand, last: Operand) -> Floats:
     return np.exp(_log_probability(study, first, last))
 
 
-def _among_selected(study: Study) -> tuple[Floats]:
+def _among_selected(study: Study) -> tuple[Floats, ...]:
     if not study.rule:
         return (_probability(study, *_covering_counts(study)),)
-    covered = np.empty(study.size)
-    for positions, uniform in study.by_setting():
-        covered[positions] = _rule_coverage(uniform)
-    return (covered,)
+    return study.by_setting(_rule_coverage)
 
 
-def _among_all(study: Study) -> tuple[Floats]:
+def _among_all(study: Study) -> tuple[Floats, ...]:
     (low, high), everything = selected_range(study.numbers), _unselected(study)
     if study.rule:
         return _among_selected(everything)
@@ -127,26 +124,11 @@ def _coverage_and_selection(study: Study) -> tuple[Floats, Floats]:
 
 def _covering_counts(study: Study) -> tuple[Floats, Floats]:
     """The first and last count whose interval holds p. Both limits rise with the count."""
-    p, (low, high) = study.column("p"), selected_range(study.numbers)
-
-    def limit(k: Floats, side: int) -> Floats:
-        if not study.is_uniform:
-            return study.limits(k)[side]
-        distinct, places = np.unique(k, return_inverse=True)
-        return study.limits(distinct)[side][places]
-
-    def first_where(holds: Callable[[Floats], Values]) -> Floats:
-        before, at = np.full(study.size, low - 1), np.full(study.size, high + 1)
-        while np.any(undecided := at - before > 1):
-            middle = np.where(undecided, np.floor((before + at) / 2), math.nan)
-            held = holds(middle)
-            before, at = np.where(undecided & ~held, middle, before), np.where(held, middle, at)
-        return at
-
-    return first_where(lambda k: limit(k, 1) >= p), first_where(lambda k: limit(k, 0) > p) - 1
+    counts = selected_range(study.numbers)
+    return first_count_past(study, "p", 1, counts), first_count_past(study, "p", 0, counts) - 1
 
 
-def _rule_coverage(study: Study) -> Floats:
+def _rule_coverage(study: Study) -> tuple[Floats]:
     """A rule need not rise with the count, so it is asked about every count that matters."""
     p, n, (low, high) = study.column("p"), study.numbers["n"], selected_range(study.numbers)
     centre = np.clip(n * p, low, high)
@@ -165,4 +147,4 @@ def _rule_coverage(study: Study) -> Floats:
     owners = np.repeat(np.arange(p.size), [len(run) for run in runs])
     starts, stops = np.concatenate(runs).T
     masses = _probability(study.with_numbers(p=p[owners]), starts, stops - 1)
-    return np.minimum(np.bincount(owners, masses, p.size), 1.0)
+    return (np.minimum(np.bincount(owners, masses, p.size), 1.0),)

@@ -6,17 +6,19 @@ import numpy as np
 
 from lookup._count_law import at_most
 from lookup.analysis import crossings
+from lookup.analysis.bisection import first_count_past
 from lookup.analysis.study import Study
 from lookup.arrays import Floats, Operand
 from lookup.keywords import InputError, refuse
 from lookup.registry.entries import MAX_COUNT
+from lookup.table_format import TOLERANCE
 
 # Counts farther from the mean than this many standard deviations hold under 1e-15.
 _NEGLIGIBLE_SIGMAS = 8.0
 MAX_WINDOW = 2_000_000
 # Interval ends that meet in exact arithmetic differ by less than this, per unit of their size.
 _ROUNDING, _SMEARED_ROUNDING = 1e-8, 1e-6
-_TABLE_MARGIN = 2e-6
+_TABLE_MARGIN = 2 * TOLERANCE
 
 
 def plausible_counts(least_mean: Operand, greatest_mean: Operand, sigmas: Operand) -> Operand:
@@ -78,37 +80,17 @@ def _belt_in_window(study: Study, first: float, last: float) -> tuple[Floats, Fl
 
 
 def _first_count_past(study: Study, limit: int, first: Floats, last: Floats) -> Floats:
-    """The least count whose lower (0) limit exceeds mu, or whose upper (1) limit reaches it."""
-    mu = study.column("mu")
-    passes = np.greater_equal if limit else np.greater
-    short, past = np.full(len(mu), -1.0), np.full(len(mu), math.inf)
-    guesses = [first, last]
-    while (pending := np.flatnonzero(past - short > 1)).size:
-        below, above = short[pending], past[pending]
-        probe = np.where(above < math.inf, np.floor((below + above) / 2), np.ceil(1.25 * below) + 4)
-        if guesses:
-            probe = np.clip(guesses.pop()[pending], below + 1, above - 1)
-        if study.is_uniform:
-            distinct, inverse = np.unique(probe, return_inverse=True)
-            found = limits_at(study, distinct)[limit][inverse]
-        else:
-            found = limits_at(study.select(pending), probe)[limit]
-        passed = passes(found, mu[pending])
-        short[pending], past[pending] = np.where(passed, (below, probe), (probe, above))
-    return past
+    return first_count_past(study, "mu", limit, (0, math.inf), (last, first), limits_at)
 
 
 def _probability(low: Floats, high: Floats, mean: Operand) -> Floats:
     return np.asarray(np.maximum(0, at_most(high, mean) - at_most(low - 1, mean)))
 
 
-def coverage(study: Study) -> tuple[Floats]:
+def coverage(study: Study) -> tuple[Floats, ...]:
     if study.rule is None:
         return (_probability(*belt(study), _mean(study, study.column("mu"), "true_")),)
-    result = np.empty(study.size)
-    for positions, part in study.by_setting():
-        (result[positions],) = part.in_order_of_mu(_rule_coverage)
-    return (result,)
+    return study.by_setting(lambda part: part.in_order_of_mu(_rule_coverage))
 
 
 def _rule_coverage(study: Study) -> tuple[Floats]:

@@ -10,10 +10,10 @@ from scipy.special import ndtr
 from lookup.analysis import belts, measurements
 from lookup.analysis.results import Belt, MinCoverage, Sensitivity
 from lookup.analysis.study import MU, MU_MAX, Rule, Study, analyse, call_and_rule
-from lookup.arrays import Floats, Values, unwrap
+from lookup.arrays import Floats, Values
 from lookup.calls import Call
 from lookup.levels import DEFAULT_CL
-from lookup.registry.gaussian import DEFAULT_METHOD, noise
+from lookup.registry.gaussian import DEFAULT_METHOD, noise, total_sigma
 
 _DEFAULT_MU_MAX = 10.0  # in sigma, with any extra_sigma added in quadrature
 
@@ -58,8 +58,7 @@ def coverage(
 
 
 def _min_coverage(study: Study) -> tuple[Floats, Floats]:
-    total = np.hypot(study.numbers["sigma"], study.numbers.get("extra_sigma", 0.0))
-    mu_max = study.numbers.get("mu_max", _DEFAULT_MU_MAX * unwrap(total))
+    mu_max = study.numbers.get("mu_max", _DEFAULT_MU_MAX * total_sigma(study.numbers))
     return measurements.min_coverage(study.with_numbers(mu_max=mu_max))
 
 

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 from scipy.special import ndtr
 
-from lookup import calls
+from lookup import registry
 from lookup.analysis import crossings
 from lookup.analysis.results import BAND_PROBABILITIES, BAND_SIGMAS
 from lookup.analysis.study import Study
@@ -27,7 +27,7 @@ _FAR_NODES = 2.0 ** np.arange(0, 1000, 4)
 def _by_setting(analysis: Callable[[Study], tuple[Floats, ...]], study: Study) -> Floats:
     """Run `analysis` with sigma = 1 on each group of like settings, and stack its results."""
     sigma = study.numbers["sigma"]
-    kinds = calls.number_kinds("gaussian")
+    kinds = registry.number_kinds("gaussian")
     with np.errstate(over="ignore"):
         scaled = {
             name: value / sigma
@@ -39,11 +39,7 @@ def _by_setting(analysis: Callable[[Study], tuple[Floats, ...]], study: Study) -
         refuse(scaled[name] > MAX_MU, name, message, value=study.numbers[name])
     # A rule may depend on the unit, so it keeps its sigma, and _limits() converts for it.
     standard = study.with_numbers(**scaled, sigma=sigma if study.rule else 1.0)
-    parts = [(positions, analysis(part)) for positions, part in standard.by_setting()]
-    result = np.empty((len(parts[0][1]), study.size))
-    for positions, found in parts:
-        result[:, positions] = found
-    return result
+    return np.array(standard.by_setting(analysis))
 
 
 def _limits(study: Study, x: Floats) -> tuple[Floats, Floats]:

@@ -64,6 +64,5 @@ def risk_interval(
             "infinite at mu = 0 and does not rise with mu; use another method",
             "method",
         )
-    calls.SOURCE.split(source)
-    values = {"x": x, "sigma": sigma, "cl": cl} | call.model.split_options(options)
+    values = call.values({"x": x, "sigma": sigma, "cl": cl}, options)
     return Interval._make(containers.apply(partial(_risk_limits, call), values, 2))

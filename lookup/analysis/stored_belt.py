@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lookup import calls
+from lookup import registry
 from lookup.analysis.study import Study
 from lookup.arrays import Floats
 from lookup.levels import LEVEL_TOLERANCE
@@ -39,6 +39,6 @@ class StoredBelt:
         fixed = study.call.table.options_for(numbers) if study.call.table else {}
         arguments = {"cl", *(number.name for number in study.call.model.arguments)}
         for name in study.settings().keys() - arguments - fixed.keys():
-            stored &= numbers[name] == calls.number_kinds(study.call.model_name)[name].default
+            stored &= numbers[name] == registry.number_kinds(study.call.model_name)[name].default
         ends = [end[tuple(index)].astype(np.float64) * sigma for end in self.ends]
         return np.where(stored, ends, np.nan)

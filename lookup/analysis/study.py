@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from lookup import calls, containers
+from lookup import calls, containers, registry
 from lookup.arrays import (
     Floats,
     Numbers,
@@ -47,7 +47,7 @@ class Study(NamedTuple):
 
     def settings(self) -> Numbers:
         """What the method is told besides the observation."""
-        known = calls.number_kinds(self.call.model_name)
+        known = registry.number_kinds(self.call.model_name)
         return {name: value for name, value in self.numbers.items() if name in known}
 
     @property
@@ -79,8 +79,16 @@ class Study(NamedTuple):
         results[:, order] = found
         return tuple(results)
 
-    def by_setting(self) -> Iterator[tuple[Any, "Study"]]:
-        """(positions, the uniform study of those) for each distinct combination of settings."""
+    def by_setting(self, analysis: Callable[["Study"], tuple[Floats, ...]]) -> tuple[Floats, ...]:
+        """The results of an analysis that needs a uniform study."""
+        parts = [(positions, analysis(part)) for positions, part in self._uniform_parts()]
+        results = np.empty((len(parts[0][1]), self.size))
+        for positions, found in parts:
+            results[:, positions] = found
+        return tuple(results)
+
+    def _uniform_parts(self) -> Iterator[tuple[Any, "Study"]]:
+        """(positions, the study of those) for each distinct combination of settings."""
         varying = {name: x for name, x in self.settings().items() if is_array(x)}
         if not varying:
             yield slice(None), self
@@ -139,8 +147,7 @@ def analyse(
     rule: Rule | None = None,
 ) -> tuple[Values, ...]:
     """Run an elementwise analysis on user input. `further` describes the values not the model's."""
-    calls.SOURCE.split(call.source)
-    values = values | call.model.split_options(options)
+    values = call.values(values, options)
     for name, value in options.items() if rule else ():
         if name not in _LAW_OPTIONS and is_given(call.model.keyword(name), value):
             truth = ", and give the real value as true_efficiency" * (name == "efficiency")

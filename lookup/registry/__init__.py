@@ -3,7 +3,7 @@
 from functools import cache
 from importlib import import_module
 
-from lookup.keywords import InputError
+from lookup.keywords import InputError, Number
 from lookup.registry.entries import Method, Model, unknown_name
 
 MODEL_NAMES = ("poisson", "gaussian", "student", "binomial", "onoff")
@@ -15,6 +15,11 @@ def model(name: str) -> Model:
         raise InputError(unknown_name("model", name, MODEL_NAMES), "model")
     found: Model = import_module(f"lookup.registry.{name}").MODEL
     return found
+
+
+@cache
+def number_kinds(model_name: str) -> dict[str, Number]:
+    return model(model_name).numbers()
 
 
 def methods(model_name: str) -> tuple[Method, ...]:

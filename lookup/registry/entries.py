@@ -131,6 +131,10 @@ class Model(NamedTuple):
                 parts |= keyword.split(value)
         return parts
 
+    def fixed_numbers(self, options: dict[str, Values]) -> dict[str, float]:
+        """A table's options, split into single numbers."""
+        return {name: float(value) for name, value in self.split_options(options).items()}
+
     def numbers(self) -> dict[str, Number]:
         """Every numeric input by name."""
         parts = [part for keyword in self.keywords for part in keyword.parts]

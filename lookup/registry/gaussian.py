@@ -189,7 +189,7 @@ METHODS = (
 )
 
 
-def _total_sigma(numbers: Numbers) -> Operand:
+def total_sigma(numbers: Numbers) -> Operand:
     if "extra_sigma" not in numbers:
         return numbers["sigma"]
     sigma, extra = as_double(numbers["sigma"]), as_double(numbers["extra_sigma"])
@@ -212,7 +212,7 @@ def _contamination(numbers: Numbers) -> tuple[Operand, Operand]:
 
 def noise(method: Method, numbers: Numbers, mu: Operand) -> Noise:
     """The law of X - mu that the method and its options assume, in the units of x."""
-    sigma = as_double(_total_sigma(numbers))
+    sigma = as_double(total_sigma(numbers))
     with np.errstate(divide="ignore", over="ignore", under="ignore"):
         if method.name == "variance-function":
             log_ratio = np.log(sigma) - np.log(as_double(mu))
@@ -255,7 +255,7 @@ def _with_contamination(method: Method, normal: Query, numbers: Numbers) -> list
 
 
 def _queries(method: Method, numbers: Numbers) -> list[Query]:
-    x, sigma, cl = numbers["x"], _total_sigma(numbers), numbers["cl"]
+    x, sigma, cl = numbers["x"], total_sigma(numbers), numbers["cl"]
     query = Query(method.kernel, 0.0, x, sigma, cl, tabulated=True)
     if "length_floor" in numbers:
         query = query._replace(finish=partial(lengthen, x, sigma, numbers["length_floor"]))

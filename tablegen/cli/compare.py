@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from lookup.levels import CL, DEFAULT_CL
-from lookup.result import format_limit
+from lookup.result import format_limit, limit_texts
 from tablegen.arguments import all_inputs, assignments, choose_model, percent
 from tablegen.cli import flags
 from tablegen.comparison import IMPROBABLE, Comparison, Row, compare
@@ -57,8 +57,7 @@ def _json(comparison: Comparison) -> dict[str, Any]:
 
 
 def _cells(row: Row) -> dict[str, str]:
-    lower, upper = row.interval
-    limits = ("empty" if upper == 0 else format_limit(x, upper - lower) for x in row.interval)
+    limits = limit_texts("", *row.interval)
     cells = dict(zip(("method", "lower", "upper"), (row.method, *limits), strict=True))
     cells["sensitivity"] = "-" if row.sensitivity is None else format_limit(row.sensitivity, 0)
     return cells | {"coverage": "guaranteed" if row.guarantees_coverage else "not guaranteed"}

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from lookup import calls
+from lookup import registry
 from lookup.analysis.study import Rule, Study, call_and_rule
 from lookup.arrays import Floats
 from lookup.keywords import InputError, Number
@@ -96,7 +96,7 @@ def subject(
     numbers = {name: given[name] for name in arguments & given.keys()}
     for name, value in (numbers | model.split_options(options)).items():
         for element in np.ravel(value).tolist() if lists else [value]:
-            single(calls.number_kinds(model.name)[name], element)
+            single(registry.number_kinds(model.name)[name], element)
     return Subject(model, _labelled(model, methods), single(CL, cl), given)
 
 
