@@ -1,5 +1,6 @@
 """The plain grids and the dense belt that a table holds beside its polynomials."""
 
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -33,7 +34,7 @@ def grid_variable(spec: Spec) -> Floats:
     return np.arange(0 if spec.least == 0 else -last, last + 1) / density
 
 
-def in_quanta(limits: Floats) -> NDArray[np.int64]:
+def _in_quanta(limits: Floats) -> NDArray[np.int64]:
     """Rounded, except that only an exact zero becomes 0."""
     return np.maximum(np.rint(limits / GRID_QUANTUM), limits > 0).astype(np.int64)
 
@@ -45,11 +46,17 @@ def grid_axes(spec: Spec) -> dict[str, NDArray[Any]]:
     return axes | {spec.axes.variable: grid_variable(spec)}
 
 
+def grid_values(spec: Spec, coordinates: Iterable[NDArray[Any]]) -> dict[str, NDArray[np.int64]]:
+    """Both limits in quanta, at points given by one array for each of the grid_axes()."""
+    cl, *row, variable = coordinates
+    lower, upper = calls.limits(spec.call, spec.numbers(cl, row[0] if row else 0.0, variable))
+    return {"lower": _in_quanta(lower), "upper": _in_quanta(upper)}
+
+
 def plain_grid(spec: Spec) -> Labelled:
     axes = grid_axes(spec)
-    cl, *row, variable = np.meshgrid(*axes.values(), indexing="ij", sparse=True)
-    lower, upper = calls.limits(spec.call, spec.numbers(cl, row[0] if row else 0.0, variable))
-    return Labelled(axes, {"lower": in_quanta(lower), "upper": in_quanta(upper)})
+    mesh = np.meshgrid(*axes.values(), indexing="ij", sparse=True)
+    return Labelled(axes, grid_values(spec, mesh))
 
 
 def belt_line(spec: Spec, table: Polynomials, cl: float, mu: Floats, b: float) -> Belt:

@@ -4,7 +4,7 @@ import os
 
 import numpy as np
 
-from lookup import calls, load
+from lookup import load
 from lookup.analysis.stored_belt import StoredBelt
 from lookup.table import Table
 from lookup.table_format import GRID_QUANTUM, TOLERANCE, Part
@@ -46,13 +46,12 @@ def _grid_agrees(spec: Spec, grid: Part, random: np.random.Generator) -> bool:
     if not all(np.array_equal(grid.get(name, ()), values) for name, values in axes.items()):
         return False
     at = tuple(random.integers(size, size=_SAMPLE) for size in shape)
-    cl, *row, variable = (values[index] for values, index in zip(axes.values(), at, strict=True))
-    exact = calls.limits(spec.call, spec.numbers(cl, row[0] if row else 0.0, variable))
+    points = (values[index] for values, index in zip(axes.values(), at, strict=True))
     return all(
         np.shape(grid.get(name, ())) == shape
         and np.array_equal(grid.get(f"{name}@scale_factor", ()), GRID_QUANTUM)
-        and np.all(abs(grid[name][at] - grids.in_quanta(limits)) <= 1)
-        for name, limits in zip(("lower", "upper"), exact, strict=True)
+        and np.all(abs(grid[name][at] - exact) <= 1)
+        for name, exact in grids.grid_values(spec, points).items()
     )
 
 

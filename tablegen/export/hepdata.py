@@ -33,10 +33,9 @@ def _column(name: str, values: list[Any], **more: Any) -> dict[str, Any]:
 
 def _data_tables(selection: Selection, cl: float) -> Iterator[dict[str, Any]]:
     points, facts = selection.points(), selection.facts
-    decimals = _DECIMALS if selection.decimals is None else selection.decimals
     cells = [
-        [*map(float, spelling.limits(lower, upper, decimals))] if upper else [spelling.EMPTY] * 2
-        for lower, upper in selection.limits(cl)
+        [*map(float, cell)] if cell else [spelling.EMPTY] * 2
+        for cell in selection.cells(cl, _DECIMALS)
     ]
     qualifiers = [{"name": "CL", "value": round(100 * cl, 11), "units": "%"}]
     qualifiers += [{"name": key, "value": facts[key]} for key in ("method", "options", "edition")]

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from tablegen import markup
 from tablegen.export import spelling
-from tablegen.export.selection import Selection
-from tablegen.export.sheets import Cell, Sheet, method_text, sheets
+from tablegen.export.selection import Cell, Selection
+from tablegen.export.sheets import Sheet, method_text, sheets
 
 # Sizes at \footnotesize in the standard classes, whose pages are narrow. Widths are in ems.
 _PAGE_WIDTH, _PAGE_LINES = 38.8, 36

@@ -12,9 +12,11 @@ from lookup.levels import CL, DEFAULT_CL, LEVEL_TOLERANCE
 from lookup.polynomials import levels_text
 from lookup.registry.entries import RATIO, SIGMA, Axes, Method, Model
 from tablegen import describe
-from tablegen.export import ranges
+from tablegen.export import ranges, spelling
 
 _DECIMALS = Number("decimals", "decimal places of a limit", 0.0, 6.0, whole=True)
+
+Cell = tuple[str, str] | None  # None is the empty set
 
 
 @dataclass(frozen=True)
@@ -67,6 +69,14 @@ class Selection:
         """The interval at each of the points(), as the model's own `interval` gives it."""
         lower, upper = self.table.interval(*self.points().values(), cl=cl, source="auto")
         return list(zip(lower.tolist(), upper.tolist(), strict=True))
+
+    def cells(self, cl: float, default_decimals: int) -> list[Cell]:
+        """The limits(), rounded and spelled."""
+        decimals = default_decimals if self.decimals is None else self.decimals
+        return [
+            spelling.limits(lower, upper, decimals) if upper > 0 else None
+            for lower, upper in self.limits(cl)
+        ]
 
 
 def _levels(table: Table, cl: Any) -> tuple[float, ...]:

@@ -6,11 +6,9 @@ from typing import NamedTuple
 from tablegen import describe
 from tablegen.arguments import percent
 from tablegen.export import spelling
-from tablegen.export.selection import Selection
+from tablegen.export.selection import Cell, Selection
 
 _DECIMALS = 2
-
-Cell = tuple[str, str] | None  # None is the empty set
 
 
 class Sheet(NamedTuple):
@@ -30,14 +28,6 @@ def _headings(values: list[float]) -> list[str]:
     return [*map(spelling.exact, values)]
 
 
-def _cells(selection: Selection, cl: float) -> list[Cell]:
-    decimals = _DECIMALS if selection.decimals is None else selection.decimals
-    return [
-        spelling.limits(lower, upper, decimals) if upper > 0 else None
-        for lower, upper in selection.limits(cl)
-    ]
-
-
 def sheets(selection: Selection) -> Iterator[Sheet]:
     """One for each level, or one for all if the table has a single axis."""
     (down, observed), *others = (
@@ -45,12 +35,12 @@ def sheets(selection: Selection) -> Iterator[Sheet]:
         for name, values in selection.grid().items()
     )
     if not others:
-        columns = [_cells(selection, cl) for cl in selection.levels]
+        columns = [selection.cells(cl, _DECIMALS) for cl in selection.levels]
         rows = [list(row) for row in zip(*columns, strict=True)]
         yield Sheet("", down, "CL", observed, [*map(percent, selection.levels)], rows)
     for across, headings in others:
         for cl in selection.levels:
-            cells, width = _cells(selection, cl), len(headings)
+            cells, width = selection.cells(cl, _DECIMALS), len(headings)
             rows = [cells[start : start + width] for start in range(0, len(cells), width)]
             yield Sheet(percent(cl), down, across, observed, headings, rows)
 

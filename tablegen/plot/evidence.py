@@ -1,6 +1,5 @@
 """Figures of what one observation says: its likelihood, posterior and joint region."""
 
-import inspect
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -41,7 +40,7 @@ def likelihood(
     shown = subject(models, model, method or [], cl, given, lists=True)
     shown.refuse_rules()
     log_likelihood = shown.module.log_likelihood
-    shown.refuse_given(*shown.options.keys() - inspect.signature(log_likelihood).parameters.keys())
+    shown.refuse_options_unknown_to(log_likelihood)
     experiments = _experiments(shown)
     curves: dict[str, Curve] = {}
     for i, values in enumerate(experiments, 1):
@@ -72,8 +71,7 @@ def likelihood(
 
 
 def _experiments(shown: Subject) -> list[dict[str, float]]:
-    values = {number.name: shown.argument(number) for number in shown.model.arguments}
-    columns = {name: np.ravel(value) for name, value in (values | shown.options).items()}
+    columns = {name: np.ravel(value) for name, value in (shown.arguments | shown.options).items()}
     check_shapes(columns)
     rows = np.transpose(np.broadcast_arrays(*columns.values())).tolist()
     if not rows:
@@ -111,8 +109,8 @@ def posterior(
 ) -> Axes:
     """The density of `lookup.poisson.posterior`, above its credible interval by each method."""
     shown = subject(("poisson",), model, method or [], cl, given)
-    shown.refuse_given(*shown.options.keys() - inspect.signature(shown.module.posterior).parameters)
-    values = {number.name: shown.argument(number) for number in shown.model.arguments}
+    shown.refuse_options_unknown_to(shown.module.posterior)
+    values = shown.arguments
     own = {"prior": prior, "calibration": calibration}
     values |= {name: value for name, value in own.items() if value is not None} | shown.options
     law = shown.module.posterior(**values)
@@ -167,7 +165,7 @@ def region(
     """The joint confidence region for signal and background of `lookup.onoff.region`."""
     shown = subject(("onoff",), model, [], cl, given)
     shown.refuse_given(*shown.options)
-    values = {number.name: shown.argument(number) for number in shown.model.arguments}
+    values = shown.arguments
     found = shown.module.region(**values, cl=shown.cl)
     box = np.array([[0, extent(MU_MAX, mu_max, found.bounds.mu_max)], found.bounds[1:]])
     few_counts = found.n_on + found.n_off < _SMOOTH_COUNTS

@@ -45,7 +45,7 @@ def belt(
         _draw(ax, label, x, found, filled=len(curves) == 1)
     if shown.observable.whole:
         ax.xaxis.set_major_locator(MaxNLocator(integer=True))
-    _mark(ax, observed)
+    style.mark(ax, observed)
     ax.set_ylim(-0.02 * top, top)
     title = shown.title("Confidence belt", shown.settings)
     return style.finish(ax, title, scales.axis_label(shown, name), scales.parameter(shown))
@@ -81,7 +81,7 @@ def limits(
         _draw(ax, label, x, found, filled=False)
     if name == "n":
         ax.xaxis.set_major_locator(MaxNLocator(integer=True))
-    _mark(ax, shown.given.get(name))
+    style.mark(ax, shown.given.get(name))
     top = top or 1.05 * max(ax.dataLim.y1, 0.0) or 1.0
     ax.set_ylim(-0.02 * top, top)
     y_label = f"limits on {scales.parameter(shown)}"
@@ -143,8 +143,3 @@ def _draw(ax: Axes, label: str, x: Floats, found: Floats, *, filled: bool) -> No
         ax.plot(spots, np.zeros(len(spots)), "x", color=look.colour, markersize=5, clip_on=False)
     ax.update_datalim([(x[0], 0), (x[-1], 0)])
     ax.set_xlim(ax.dataLim.x0, ax.dataLim.x1)
-
-
-def _mark(ax: Axes, value: float | None) -> None:
-    if value is not None:
-        ax.axvline(value, **style.GUIDE)

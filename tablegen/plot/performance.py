@@ -102,8 +102,7 @@ def _against_background(ax: Axes | None, shown: Subject, last: float) -> Axes:
             for i, (name, shade) in enumerate(_BANDS.values()):
                 low, high = spread[1 + 2 * i : 3 + 2 * i]
                 ax.fill_between(b, low, high, color=shade, linewidth=0, label=name)
-    if "b" in shown.given:
-        ax.axvline(shown.given["b"], **style.GUIDE)
+    style.mark(ax, shown.given.get("b"))
     ax.set(xlim=(0, last), ylim=(0, 1.05 * ax.dataLim.y1))
     y_label = f"{'' if len(curves) == 1 else 'mean '}upper limit on μ without signal"
     title = shown.title("Sensitivity", {})

@@ -50,6 +50,11 @@ def draw_series(ax: Axes, label: str, x: Any, y: Any, **more: Any) -> Style:
     return style
 
 
+def mark(ax: Axes, value: float | None) -> None:
+    if value is not None:
+        ax.axvline(value, **GUIDE)
+
+
 def finish(ax: Axes, title: str, x_label: str, y_label: str, legend_at: Any = "best") -> Axes:
     ax.set_title(textwrap.fill(title, _TITLE_WIDTH), loc="left", fontsize="medium")
     ax.set(xlabel=x_label, ylabel=y_label, axisbelow=True)

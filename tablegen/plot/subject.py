@@ -1,7 +1,8 @@
 """What a figure is of: a model, its settings and some methods, all checked."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from importlib import import_module
+from inspect import signature
 from types import ModuleType
 from typing import Any, NamedTuple
 
@@ -40,6 +41,10 @@ class Subject(NamedTuple):
         return {name: value for name, value in self.given.items() if name in names}
 
     @property
+    def arguments(self) -> dict[str, Any]:
+        return {number.name: self.argument(number) for number in self.model.arguments}
+
+    @property
     def settings(self) -> dict[str, Any]:
         """The arguments besides the observation."""
         return {number.name: self.argument(number) for number in self.model.arguments[1:]}
@@ -68,6 +73,9 @@ class Subject(NamedTuple):
     def refuse_given(self, *names: str) -> None:
         for name in self.given.keys() & names:
             raise InputError(f"this figure cannot use {name}; leave it out", name)
+
+    def refuse_options_unknown_to(self, function: Callable[..., Any]) -> None:
+        self.refuse_given(*self.options.keys() - signature(function).parameters.keys())
 
     def title(self, heading: str, shown: dict[str, Any]) -> str:
         parts = [f"{percent(self.cl)} CL", assignments(shown | self.options)]
