@@ -88,9 +88,7 @@ def _refuse_beyond_posterior(n_on: Operand, mean: Operand, relative: Operand) ->
 
 def _queries(method: Method, numbers: Numbers) -> list[Query]:
     n_on, n_off, tau, cl = (as_double(numbers[name]) for name in ("n_on", "n_off", "tau", "cl"))
-    efficiency = numbers.get("efficiency", 1.0)
-    with np.errstate(over="ignore", under="ignore"):
-        relative = as_double(numbers.get("efficiency_error", 0.0)) / efficiency
+    efficiency, relative = numbers.get("efficiency", 1.0), uncertainty.relative_error(numbers)
     if method.name.startswith("bayes"):
         # Under a flat prior the off count leaves a gamma law for the background.
         mean, width = (n_off + 1) / tau, unwrap(np.sqrt(n_off + 1) / tau)

@@ -30,6 +30,13 @@ _SAFE_RELATIVE = 0.16  # under every bound that depends on the level, which spar
 _RELATIVE = "efficiency_error / efficiency"
 
 
+def relative_error(numbers: Numbers) -> Operand:
+    """efficiency_error / efficiency. An infinite quotient is refused later, like any large one."""
+    error, efficiency = numbers.get("efficiency_error", 0.0), numbers.get("efficiency", 1.0)
+    with np.errstate(over="ignore", under="ignore"):
+        return as_double(error) / as_double(efficiency)
+
+
 class Case(NamedTuple):
     """The numbers of a call, in float64."""
 
@@ -42,12 +49,9 @@ class Case(NamedTuple):
 
     @classmethod
     def of(cls, numbers: Numbers) -> "Case":
-        error, efficiency = numbers.get("efficiency_error", 0.0), numbers.get("efficiency", 1.0)
-        with np.errstate(over="ignore"):  # an infinite quotient is refused like any large one
-            relative = as_double(error) / as_double(efficiency)
         n, b, cl = (as_double(numbers[name]) for name in ("n", "b", "cl"))
         b_error = as_double(numbers.get("b_error", 0.0))
-        return cls(n, b, b_error, relative, cl, bool(numbers.get("error_model")))
+        return cls(n, b, b_error, relative_error(numbers), cl, bool(numbers.get("error_model")))
 
 
 class Fault(NamedTuple):

@@ -130,3 +130,12 @@ def test_region_input():
         onoff.region([1, 2], 4, 2)
     with pytest.raises(ValueError, match=r"n_off .* at most 10000"):
         onoff.region(1, 10_001, 2)
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_float32_efficiencies_give_the_limits_of_the_same_values_in_float64(method):
+    narrow, wide = (
+        onoff.interval(5, 3, 2.0, method=method, efficiency=efficiency, efficiency_error=0.07)
+        for efficiency in (np.float32([0.5, 0.75]), np.float64([0.5, 0.75]))
+    )
+    np.testing.assert_array_equal(narrow, wide)
